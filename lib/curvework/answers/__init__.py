@@ -1,0 +1,1 @@
+"""Answers as plain data, and the comparisons that lessons and the grader share."""
