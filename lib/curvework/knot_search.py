@@ -1,0 +1,124 @@
+"""The arithmetic of searching for the knots of a joined line. Every function takes rows sorted by x."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import linalg
+
+
+def joined_design(x: NDArray, knots: ArrayLike, movable: ArrayLike = ()) -> NDArray:
+    """The columns 1, x and a hinge at each knot; then, for each `movable` knot, its hinge's derivative in the knot."""
+    hinges = [np.maximum(x - knot, 0.0) for knot in np.ravel(knots)]
+    steps = [-1.0 * (x > knot) for knot in np.ravel(movable)]
+    return np.array([np.ones_like(x), x - x[len(x) // 2], *hinges, *steps]).T
+
+
+def least_squares(design: NDArray, y: NDArray) -> tuple[NDArray, float]:
+    """The coefficients and the residual sum of squares."""
+    lengths = np.linalg.norm(design, axis=0)  # so that the units of x do not decide the rank
+    coefficients = np.linalg.lstsq(design / lengths, y)[0] / lengths
+    return coefficients, float(np.sum((y - design @ coefficients) ** 2))
+
+
+class Profile:
+    """The residual sum of squares as a function of one knot, with any `others` held still.
+
+    While the knot k stays in one gap between neighbouring values of x, the rows on each side of it do not change.
+    Adding its hinge h to the model then lowers the RSS by (r·h)² / |h̃|², where r is the residual and h̃ is the part of
+    h that the model lacks. That is (a − bk)² / (c − 2dk + ek²), whose peak has a closed form. Running sums give
+    a to e for all gaps in one pass over the rows.
+    """
+
+    def __init__(self, x: NDArray, y: NDArray, others: ArrayLike = ()) -> None:
+        basis = linalg.qr(joined_design(x, others), mode="economic", check_finite=False)[0].T
+        residual = y - y.mean()
+        residual -= (basis @ residual) @ basis
+        self.rss_without = float(residual @ residual)
+
+        rows_left = np.flatnonzero(np.diff(x)) + 1
+        self.values = np.append(x[0], x[rows_left])
+        # A hinge may open either way. Summing from the nearer end of the data keeps the most digits.
+        from_left = self.values[:-1] < (x[0] + x[-1]) / 2
+        self.origin = np.where(from_left, x[0], x[-1])
+        left = _running_sums(x - x[0], residual, basis, rows_left[from_left])
+        right = _running_sums(x[::-1] - x[-1], residual[::-1], basis[:, ::-1], len(x) - rows_left[~from_left])
+        self.sums = np.hstack([left, right])
+        self.gaps = _open_gaps(self.values, others)
+
+    def rss(self, knots: NDArray) -> NDArray:
+        """The RSS with the knot at each of these places."""
+        gaps = self.gaps[np.searchsorted(self.values[self.gaps], knots, side="right") - 1]
+        return self._rss(knots, gaps)
+
+    def candidates(self) -> tuple[NDArray, NDArray]:
+        """Every place where the RSS can have a minimum, in rising order, and the RSS there."""
+        a, b, c, d, e = self.sums[:, self.gaps]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            peak = self.origin[self.gaps] + (a * d - b * c) / (a * e - b * d)
+        start, end = self.values[self.gaps], self.values[self.gaps + 1]
+        ends_a_run = np.diff(self.gaps, append=-1) != 1  # any other end is the start of the next gap
+        wanted = np.column_stack([np.ones_like(ends_a_run), (start < peak) & (peak < end), ends_a_run])
+        knots = np.column_stack([start, peak, end])[wanted]
+        return knots, self._rss(knots, np.repeat(self.gaps, wanted.sum(axis=1)))
+
+    def _rss(self, knots: NDArray, gaps: NDArray) -> NDArray:
+        a, b, c, d, e = self.sums[:, gaps]
+        k = knots - self.origin[gaps]
+        lacking = c - 2 * d * k + e * k**2
+        gain = np.divide((a - b * k) ** 2, lacking, out=np.zeros_like(k), where=lacking > 0)
+        return np.maximum(self.rss_without - gain, 0.0)
+
+
+def _running_sums(x: NDArray, residual: NDArray, basis: NDArray, counts: NDArray) -> NDArray:
+    """Profile's a to e, for hinges that are not zero on the first `counts` rows."""
+    rows = slice(counts.max(initial=0))
+    x, residual, basis = x[rows], residual[rows], basis[:, rows]
+
+    def total(values: NDArray) -> NDArray:
+        return np.cumsum(values, axis=-1).take(counts - 1, axis=-1)
+
+    held_x, held_one = total(basis * x), total(basis)
+    c = total(x * x) - np.sum(held_x**2, axis=0)
+    d = total(x) - np.sum(held_x * held_one, axis=0)
+    e = counts - np.sum(held_one**2, axis=0)
+    return np.array([total(residual * x), total(residual), c, d, e])
+
+
+def _open_gaps(values: NDArray, others: ArrayLike) -> NDArray:
+    """The gaps where a knot leaves each piece two values of x, the least that fixes a slope."""
+    gaps = np.arange(1, len(values) - 2)
+    for other in np.ravel(others):
+        first_above, last_below = np.searchsorted(values, other), np.searchsorted(values, other, side="right") - 1
+        gaps = gaps[(gaps > first_above) | (gaps + 1 < last_below)]
+    return gaps
+
+
+def descend(x: NDArray, y: NDArray, start: NDArray) -> tuple[NDArray, float]:
+    """Improve the knots until none has a better place anywhere, given the rest. Returns them and their RSS."""
+    values = np.unique(x)
+    knots, rss = start, np.inf
+    while True:
+        before = rss
+        for index in range(len(knots)):
+            places, sums = Profile(x, y, np.delete(knots, index)).candidates()
+            if places.size:
+                knots = np.where(np.arange(len(knots)) == index, places[sums.argmin()], knots)
+        rss = least_squares(joined_design(x, knots), y)[1]
+        moved = _move_together(x, y, knots, free=~np.isin(knots, values))
+        if _pieces_have_slopes(values, moved) and (lower := least_squares(joined_design(x, moved), y)[1]) < rss:
+            knots, rss = moved, lower
+        if rss >= before * (1 - 1e-10):
+            return np.sort(knots), rss
+
+
+def _move_together(x: NDArray, y: NDArray, knots: NDArray, free: NDArray) -> NDArray:
+    """One Gauss–Newton step for the `free` knots, because moving one at a time zigzags."""
+    coefficients = least_squares(joined_design(x, knots, knots[free]), y)[0]
+    bends, shifts = np.split(coefficients[2:], [len(knots)])
+    moved = knots.copy()
+    moved[free] += np.divide(shifts, bends[free], out=np.zeros_like(shifts), where=bends[free] != 0)
+    return moved
+
+
+def _pieces_have_slopes(values: NDArray, knots: NDArray) -> bool:
+    edges = np.concatenate([values[:1], np.sort(knots), values[-1:]])
+    return bool(np.all(np.searchsorted(values, edges[1:], side="right") - np.searchsorted(values, edges[:-1]) >= 2))

@@ -1,0 +1,116 @@
+"""Columns that let a regression line bend at knots. Each works inside a formula and outside one."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from patsy.eval import VarLookupDict
+from scipy.interpolate import BSpline
+
+
+def hinge(x: ArrayLike, knot: float) -> Any:
+    """max(x − knot, 0). Beside x in a model, its coefficient is the change of slope at the knot.
+
+    A Series gives a Series, and a missing x stays missing.
+    """
+    if np.ndim(knot) != 0:
+        raise ValueError("hinge takes one knot. For several, use truncated_powers(x, knots, degree=1).")
+    return np.maximum(np.subtract(x, sorted_knots(knot)[0]), 0.0)
+
+
+def truncated_powers(x: ArrayLike, knots: ArrayLike, degree: int = 3) -> Any:
+    """One column, max(x − knot, 0) ** degree, for each knot in rising order.
+
+    These are the truncated terms alone: a spline also needs x, x², … up to the same degree.
+    """
+    _check_degree(degree)
+    positions = sorted_knots(knots)
+    past_knot = np.maximum(_numbers(x)[:, None] - positions, 0.0)
+    return _labelled_like(x, past_knot**degree, positions)
+
+
+def bspline(x: ArrayLike, knots: ArrayLike | None = None, degree: int = 3, df: int | None = None) -> Any:
+    """The B-spline basis of R's `bs`: degree + len(knots) columns, to be used with an intercept.
+
+    Give the inner `knots`, or `df` columns to have them placed at quantiles of x. In a formula the knots and the
+    range of x are remembered for prediction, and beyond that range the outer pieces carry on.
+    """
+    # patsy runs a bare `bspline(...)` through _BSplineBasis. A dotted name lands here, and nothing is remembered.
+    if isinstance(inspect.currentframe().f_back.f_locals, VarLookupDict):  # type: ignore[union-attr]
+        raise ValueError(
+            "In a formula write bspline(...), not cw.bspline(...), or predictions would move the knots. "
+            "For smf.ols, first run `from curvework import bspline`."
+        )
+    basis = _BSplineBasis()
+    basis.memorize_chunk(x, knots, degree, df)
+    basis.memorize_finish()
+    return basis.transform(x)
+
+
+class _BSplineBasis:
+    """patsy's protocol for a transform that learns from the data once and is then applied to any rows."""
+
+    def __init__(self) -> None:
+        self.chunks: list[NDArray] = []
+
+    def memorize_chunk(
+        self, x: ArrayLike, knots: ArrayLike | None = None, degree: int = 3, df: int | None = None
+    ) -> None:
+        _check_degree(degree)
+        if knots is not None and df is not None:
+            raise ValueError("Give bspline either knots or df, not both.")
+        if df is not None and (df < degree or df != int(df)):
+            raise ValueError(f"df must be a whole number, and at least the degree ({degree}), not {df}.")
+        self.chunks.append(_numbers(x))
+        self.knots, self.degree, self.df = knots, int(degree), df
+
+    def memorize_finish(self) -> None:
+        x = np.concatenate(self.chunks)
+        x, self.chunks = x[np.isfinite(x)], []
+        if x.size == 0 or x.min() == x.max():
+            raise ValueError("A spline needs at least two different values of x.")
+        low, high = x.min(), x.max()
+        if self.df is None:
+            inner = sorted_knots([] if self.knots is None else self.knots)
+        else:
+            inner = np.quantile(x, np.linspace(0, 1, int(self.df) - self.degree + 2)[1:-1])
+        if np.any((inner <= low) | (inner >= high)):
+            remedy = "Move them." if self.df is None else "Lower df, or give the knots yourself."
+            raise ValueError(f"The knots {inner.tolist()} must lie inside the data, {low:g} to {high:g}. {remedy}")
+        ends = np.ones(self.degree + 1)
+        self.sequence = np.concatenate([low * ends, inner, high * ends])
+
+    def transform(self, x: ArrayLike, *_: Any, **__: Any) -> Any:
+        count = len(self.sequence) - self.degree - 1
+        # The full basis sums to one, so its first function gives way to the intercept.
+        columns = BSpline(self.sequence, np.eye(count)[:, 1:], self.degree)(_numbers(x))
+        return _labelled_like(x, columns, np.arange(1, count))
+
+
+bspline.__patsy_stateful_transform__ = _BSplineBasis  # type: ignore[attr-defined]
+
+
+def sorted_knots(knots: ArrayLike) -> NDArray:
+    """One knot or several, as a rising array of distinct numbers."""
+    positions = np.sort(np.asarray(knots, dtype=float).ravel())
+    if not np.isfinite(positions).all() or np.any(np.diff(positions) == 0):
+        raise ValueError(f"Knots must be finite numbers, each given once, not {positions.tolist()}.")
+    return positions
+
+
+def _check_degree(degree: int) -> None:
+    if degree < 1 or degree != int(degree):
+        raise ValueError(f"The degree must be a whole number from 1 up, not {degree}.")
+
+
+def _numbers(x: ArrayLike) -> NDArray:
+    values = np.atleast_1d(np.asarray(x, dtype=float))  # as floats, because powers of integers overflow silently
+    if values.ndim != 1:
+        raise ValueError(f"x must be one column of numbers, not an array of shape {values.shape}.")
+    return values
+
+
+def _labelled_like(x: ArrayLike, columns: NDArray, names: NDArray) -> Any:
+    return pd.DataFrame(columns, index=x.index, columns=names, copy=False) if isinstance(x, pd.Series) else columns
