@@ -91,7 +91,7 @@ Coordinates = Annotated[Matrix, Field(description="One row a point: x, then y")]
 
 
 class Contour(Plain):
-    """Points where a surface has one of `levels`: one level for a line, two for the edges of a filled band."""
+    """Points where a surface has one of `levels`: one level for a line, any of them for the edge of a filled band."""
 
     levels: Vector
     vertices: Coordinates

@@ -1,0 +1,116 @@
+"""What a question's function returns: the right value, and what each common slip would give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvework.answers.diagnosis import Expectation, Slip
+from curvework.answers.plot_target import PlotTarget, Surface
+from curvework.answers.targets import Between, ChoiceTarget, ModelTarget, NumbersTarget, Target
+
+from .numerics import Fit
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A slip's name, the value it gives (None if there is none on these data), and what the student is told."""
+
+    name: str
+    value: Any
+    message: str
+    section: str | None = None
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What a plot must show. Each curve is a fine grid of x with its y; a band is two curves."""
+
+    points: tuple[ArrayLike, ArrayLike] | None = None
+    curves: Sequence[tuple[ArrayLike, ArrayLike]] = field(default_factory=list)
+    contours: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None
+
+
+def between(low: float, high: float) -> Between:
+    return Between(low=low, high=high)
+
+
+class Expected:
+    kind: ClassVar[str]
+
+    def __init__(self, value: Any, *mistakes: Mistake, also: Sequence[Any] = (), lesson: str = "") -> None:
+        """`also` lists other right values. `lesson` is said to a student who gets a practice question right."""
+        self.value = value
+        self.mistakes = mistakes
+        self.also = also
+        self.lesson = lesson
+
+    def target(self, value: Any) -> Target:
+        raise NotImplementedError
+
+    def expectation(self) -> Expectation:
+        slips = [
+            Slip(name=slip.name, target=self.target(slip.value), message=slip.message, section=slip.section)
+            for slip in self.mistakes
+            if self._possible(slip.value)
+        ]
+        return Expectation(right=[self.target(value) for value in (self.value, *self.also)], slips=slips)
+
+    def _possible(self, value: Any) -> bool:
+        return value is not None
+
+
+class Number(Expected):
+    """One number, or as many as the question's `size`."""
+
+    kind = "number"
+
+    def target(self, value: Any) -> Target:
+        return value if isinstance(value, Between) else NumbersTarget(values=np.ravel(value))
+
+    def _possible(self, value: Any) -> bool:
+        return isinstance(value, Between) or (value is not None and bool(np.isfinite(np.asarray(value, float)).all()))
+
+
+class Choice(Expected):
+    kind = "choice"
+
+    def target(self, value: Any) -> Target:
+        return ChoiceTarget(option=value)
+
+
+class Model(Expected):
+    """Judged by fitted values and degrees of freedom; `basis` and `errors` add the coefficients and the covariance."""
+
+    kind = "model"
+
+    def __init__(self, value: Fit, *mistakes: Mistake, basis: bool = False, errors: bool = False, **rest: Any) -> None:
+        super().__init__(value, *mistakes, **rest)
+        self.basis = basis
+        self.errors = errors
+
+    def target(self, value: Fit) -> Target:
+        variance = ((value.design @ value.covariance) * value.design).sum(axis=1) if self.errors else None
+        return ModelTarget(
+            fitted=value.fitted,
+            df_resid=value.df,
+            response_sd=value.y.std(),
+            coefficients=value.coefficients,
+            basis_matters=self.basis,
+            fitted_se=None if variance is None else np.sqrt(np.abs(variance)),
+        )
+
+
+class Plot(Expected):
+    kind = "plot"
+
+    def target(self, value: Drawing) -> Target:
+        curves = [np.column_stack(curve).astype(float) for curve in value.curves]
+        grid = value.contours and Surface.model_validate(dict(zip(("x", "y", "heights"), value.contours, strict=True)))
+        return PlotTarget(
+            points=None if value.points is None else np.column_stack(value.points),
+            curves=[curve[np.argsort(curve[:, 0], kind="stable")] for curve in curves],
+            surface=grid,
+        )

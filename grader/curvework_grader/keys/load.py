@@ -1,0 +1,147 @@
+"""Load a week's key.py and evaluate it on one student's data."""
+
+import contextlib
+import io
+import runpy
+import traceback
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from curvework.answers.diagnosis import Expectation
+
+from ..errors import CourseError
+from .declare import Assumption, Question, Step, Written
+from .expected import Expected
+
+
+class KeyFault(CourseError):
+    """The author's code failed. The message gives the file and line."""
+
+
+@contextlib.contextmanager
+def blaming(path: Path, line: int = 1) -> Iterator[None]:
+    """Report any failure as a fault at its last line in `path`."""
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield
+    except KeyFault:
+        raise
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        if isinstance(error, SyntaxError) and error.filename == str(path):
+            lines.append(error.lineno)
+        detail = error.errors()[0]["msg"] if isinstance(error, ValidationError) else " ".join(str(error).split())
+        raise KeyFault(f"{path}, line {lines[-1] if lines else line}: {type(error).__name__}: {detail}") from error
+
+
+@dataclass(frozen=True)
+class DataCell:
+    """The notebook cell that makes the data. The key runs the same code, so the two cannot differ."""
+
+    source: str
+    path: Path
+    line: int
+
+    @cached_property
+    def _code(self) -> CodeType:
+        return compile("\n" * (self.line - 1) + self.source, str(self.path), "exec")
+
+    def run(self, student_id: str = "") -> dict[str, Any]:
+        names: dict[str, Any] = {"student_id": student_id}
+        with blaming(self.path, self.line), contextlib.chdir(self.path.parent):
+            # Only this cell's own print is silenced: redirecting sys.stdout would catch other threads too.
+            names["print"] = lambda *values, **options: print(*values, **{**options, "file": io.StringIO()})
+            exec(self._code, names)
+        return names
+
+
+@dataclass(frozen=True)
+class Key:
+    path: Path
+    steps: dict[str, Step]
+
+    @property
+    def questions(self) -> list[Question]:
+        return [step for step in self.steps.values() if isinstance(step, Question) and not step.is_practice]
+
+    @property
+    def practice(self) -> list[Question]:
+        return [step for step in self.steps.values() if isinstance(step, Question) and step.is_practice]
+
+    @property
+    def written(self) -> list[Written]:
+        return [step for step in self.steps.values() if isinstance(step, Written)]
+
+    @property
+    def assumptions(self) -> list[Assumption]:
+        return [step for step in self.steps.values() if isinstance(step, Assumption)]
+
+    def where(self, step: Step) -> str:
+        return f"{self.path}, line {step.function.__code__.co_firstlineno}"
+
+
+def load_key(path: Path) -> Key:
+    if not path.is_file():
+        raise CourseError(f"{path} is missing. Every week needs a key: see docs/authors.md.")
+    with blaming(path):
+        names = runpy.run_path(str(path))
+    key = Key(path, {step.name: step for step in names.values() if isinstance(step, Step)})
+    order = list(key.steps)
+    for position, step in enumerate(key.steps.values()):
+        if later := set(step.needs) & set(order[position:]):
+            raise KeyFault(f"{key.where(step)}: {step.name} needs {min(later)}, which must be defined above it.")
+    return key
+
+
+@dataclass(frozen=True)
+class Computed:
+    """One step's result. For a question, `value` is the right value alone."""
+
+    value: Any
+    expected: Expected | None = None
+    expectation: Expectation | None = None
+
+
+class Truth:
+    """A key's true values on one set of data, each computed when first asked for."""
+
+    def __init__(self, key: Key, data: Mapping[str, Any]) -> None:
+        self.key = key
+        self.data = data
+        self._computed: dict[str, Computed] = {}
+
+    def __getitem__(self, name: str) -> Computed:
+        if name not in self._computed:
+            step = self.key.steps[name]
+            self._computed[name] = self.compute(step, [self.argument(step, need) for need in step.needs])
+        return self._computed[name]
+
+    def argument(self, step: Step, name: str) -> Any:
+        if name in self.key.steps:
+            return self[name].value
+        if name not in self.data:
+            raise KeyFault(
+                f"{self.key.where(step)}: {step.name} needs {name}, which is neither in the key nor made by the "
+                "notebook's data cell."
+            )
+        return self.data[name]
+
+    def compute(self, step: Step, arguments: list[Any]) -> Computed:
+        with blaming(self.key.path, step.function.__code__.co_firstlineno):
+            result = step.function(*arguments)
+            if not isinstance(step, Question):
+                return Computed(result)
+            if not isinstance(result, Expected) or result.kind != step.form.kind:
+                raise TypeError(f"{step.name} must return a {step.form.kind.title()}")
+            return Computed(result.value, result, result.expectation())
+
+    def broken_assumptions(self) -> list[Assumption]:
+        return [assumption for assumption in self.key.assumptions if not self[assumption.name].value]

@@ -1,0 +1,183 @@
+"""Least squares in plain NumPy, for keys. It shares nothing with statsmodels or curvework, so each checks the other."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    se: float
+    df: float
+
+    @property
+    def t(self) -> float:
+        return self.value / self.se
+
+    @property
+    def p(self) -> float:
+        """Two-sided, from t."""
+        return float(2 * special.stdtr(self.df, -abs(self.t)))
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        margin = float(special.stdtrit(self.df, (1 + level) / 2)) * self.se
+        return self.value - margin, self.value + margin
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A linear model: the key's own, or a student's earlier answer in whatever basis they chose."""
+
+    y: Array
+    design: Array
+    coefficients: Array
+    unscaled: Array  # the inverse of X'X
+    given_covariance: Array | None = None  # None means classical
+    rows: NDArray[np.intp] | None = None  # positions in the data, when a student used only some rows
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    @property
+    def df(self) -> int:
+        """Residual degrees of freedom."""
+        return self.n - self.design.shape[1]
+
+    @cached_property
+    def fitted(self) -> Array:
+        return self.design @ self.coefficients
+
+    @property
+    def residuals(self) -> Array:
+        return self.y - self.fitted
+
+    @cached_property
+    def rss(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def r2(self) -> float:
+        """Measured from zero when the model has no intercept, as R and statsmodels do."""
+        centre = self.y.mean() if self.has_intercept else 0.0
+        return 1 - self.rss / float(((self.y - centre) ** 2).sum())
+
+    @property
+    def adjusted_r2(self) -> float:
+        return 1 - (1 - self.r2) * (self.n - self.has_intercept) / self.df
+
+    @cached_property
+    def has_intercept(self) -> bool:
+        ones = np.ones(self.n)
+        return bool(np.allclose(ols(ones, self.design, intercept=False).fitted, ones))
+
+    @cached_property
+    def leverage(self) -> Array:
+        return (np.linalg.qr(self.design / np.linalg.norm(self.design, axis=0))[0] ** 2).sum(axis=1)
+
+    @property
+    def covariance(self) -> Array:
+        return self.unscaled * self.rss / self.df if self.given_covariance is None else self.given_covariance
+
+    def robust(self, kind: str = "HC3") -> "Fit":
+        """The same fit with a heteroskedasticity-consistent covariance: HC0, HC1, HC2 or HC3."""
+        spare = 1 - self.leverage
+        divisor = {"HC0": 1.0, "HC1": self.df / self.n, "HC2": spare, "HC3": spare**2}[kind]
+        weights = self.design @ self.unscaled
+        return replace(self, given_covariance=(weights.T * self.residuals**2 / divisor) @ weights)
+
+    def classical(self) -> "Fit":
+        return replace(self, given_covariance=None)
+
+    def estimate(self, weights: ArrayLike) -> Estimate:
+        """A weighted sum of the coefficients."""
+        row = np.asarray(weights, float)
+        return Estimate(float(row @ self.coefficients), float(np.sqrt(row @ self.covariance @ row)), self.df)
+
+    def term(self, column: ArrayLike) -> Estimate:
+        """The coefficient of the term that equals `column`, wherever it stands in the model."""
+        wanted = self.used(column)[:, None]
+        (position,) = np.flatnonzero((np.abs(self.design - wanted) <= 1e-9 * np.abs(wanted).max()).all(axis=0))
+        return self.estimate(np.eye(len(self.coefficients))[position])
+
+    def in_terms_of(self, *columns: ArrayLike) -> "Fit":
+        """The same fitted values, written with an intercept and `columns`. Raises if they cannot be."""
+        target = ols(self.y, *map(self.used, columns))
+        mapping = target.unscaled @ target.design.T @ self.design
+        coefficients = ols(self.fitted, target.design, intercept=False).coefficients
+        if not np.allclose(target.design @ coefficients, self.fitted, rtol=0, atol=1e-6 * self.y.std()):
+            raise ValueError("these columns cannot express the fitted values")
+        if target.df == self.df and self.given_covariance is None:
+            return replace(target, rows=self.rows)
+        return replace(
+            target, coefficients=coefficients, given_covariance=mapping @ self.covariance @ mapping.T, rows=self.rows
+        )
+
+    def refit(self, *columns: ArrayLike, intercept: bool = True) -> "Fit":
+        """Another model of the same response on the same rows, so that a slip in either is charged once."""
+        return replace(ols(self.y, *map(self.used, columns), intercept=intercept), rows=self.rows)
+
+    def used(self, column: ArrayLike) -> Array:
+        """A column of the data, cut to the rows that this model used."""
+        values = np.asarray(column, float)
+        return values if self.rows is None or len(values) == self.n else values[self.rows]
+
+
+def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
+    """Regress y on the columns, each a vector or a matrix. The coefficients come in that order, intercept first."""
+    response = np.asarray(y, float)
+    design = np.column_stack([np.ones(len(response))] * intercept + [np.asarray(each, float) for each in columns])
+    lengths = np.linalg.norm(design, axis=0)
+    if not lengths.all() or len(response) < design.shape[1]:
+        raise ValueError("the columns are not independent")
+    q, r = np.linalg.qr(design / lengths)
+    if np.abs(r.diagonal()).min() < 1e-11:
+        raise ValueError("the columns are not independent")
+    inverse = np.linalg.inv(r) / lengths[:, None]
+    return Fit(response, design, inverse @ (q.T @ response), inverse @ inverse.T)
+
+
+@dataclass(frozen=True)
+class FTest:
+    f: float
+    df1: int
+    df2: int
+
+    @property
+    def p(self) -> float:
+        return float(special.fdtrc(self.df1, self.df2, self.f))
+
+
+def f_test(smaller: Fit, larger: Fit, error_from: Fit | None = None) -> FTest:
+    """The classical test of the terms that `larger` adds. `error_from` lends its error term, as in R's anova."""
+    error = error_from or larger
+    added = smaller.df - larger.df
+    return FTest((smaller.rss - larger.rss) / added / (error.rss / error.df), added, error.df)
+
+
+def powers(x: ArrayLike, degree: int) -> Array:
+    """The columns x, x², ... up to `degree`."""
+    return np.asarray(x, float)[:, None] ** np.arange(1, degree + 1)
+
+
+def orthogonal(x: ArrayLike, degree: int) -> Array:
+    """The columns of R's poly(x, degree): orthonormal, each with a positive leading coefficient."""
+    values = np.asarray(x, float)
+    basis = [np.full(len(values), len(values) ** -0.5)]
+    for _ in range(degree):
+        column = (values - values.mean()) * basis[-1]
+        earlier = np.array(basis)
+        for _ in range(2):  # the second pass removes the rounding error of the first
+            column = column - earlier.T @ (earlier @ column)
+        basis.append(column / np.linalg.norm(column))
+    return np.column_stack(basis[1:])
+
+
+def hinge(x: ArrayLike, knot: float) -> Array:
+    return np.maximum(np.asarray(x, float) - knot, 0)

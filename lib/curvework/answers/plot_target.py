@@ -1,0 +1,126 @@
+"""Judge a plot by the data in its axes. Colours, styles and anything extra are the student's choice."""
+
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .form import Form
+from .plain import Answer, Coordinates, Matrix, Panel, Plain, PlotAnswer, Vector
+
+# Shares of the plot's height.
+ON_THE_CURVE = 0.002
+BETWEEN_VERTICES = 0.06  # a curve drawn through the observed x values alone cuts corners
+ON_THE_CONTOUR = 0.01
+
+LEAST_COVERAGE = 0.6  # of a curve's x range; a sparse tail may be left out
+MOST_POINT_SETS = 10
+
+Array = NDArray[np.float64]
+
+
+class Surface(Plain):
+    x: Vector
+    y: Vector
+    heights: Matrix  # a row for each y, as plt.contour takes them
+
+
+class PlotTarget(Plain):
+    kind: Literal["plot"] = "plot"
+    points: Coordinates | None = None
+    curves: list[Coordinates]
+    surface: Surface | None = None
+
+    def matches(self, answer: Answer, form: Form) -> bool:
+        return isinstance(answer, PlotAnswer) and self.shortfall(answer) is None
+
+    def shortfall(self, answer: PlotAnswer) -> str | None:
+        """The first thing that the plot lacks, or None."""
+        views = [*answer.panels, _overlay(answer.panels)] if len(answer.panels) > 1 else answer.panels
+        if self.points is not None and not any(_has_points(view.points, self.points) for view in views):
+            return "The points in your plot are not the ones asked for. Check what is on each axis."
+        lines = [line for panel in answer.panels for line in panel.lines]
+        if not all(_has_curve(lines, curve, self._height()) for curve in self.curves):
+            if any(not _runs_one_way(line) for line in lines):
+                return "A line in your plot doubles back on itself. Sort the x values before you draw it."
+            return "A curve that was asked for is missing from your plot, is misplaced, or covers too little of x."
+        if self.surface and not any(_has_contours(view, self.surface) for view in views):
+            return "The contours in your plot are not those of the surface asked for. Check what is on each axis."
+        return None
+
+    def _height(self) -> float:
+        drawn = self.curves if self.points is None else [*self.curves, self.points]
+        return float(np.ptp(np.concatenate(drawn)[:, 1])) or 1.0
+
+
+def _overlay(panels: list[Panel]) -> Panel:
+    return panels[0].model_copy(update={"points": [xy for panel in panels for xy in panel.points]})
+
+
+def _has_points(sets: list[Array], wanted: Array) -> bool:
+    """Groups may be drawn one at a time, beside other markers."""
+    largest = sorted(sets, key=len, reverse=True)[:MOST_POINT_SETS]
+    subsets = [sets, *(subset for size in range(1, len(largest) + 1) for subset in combinations(largest, size))]
+    return any(sum(map(len, subset)) == len(wanted) and _same_points(np.vstack(subset), wanted) for subset in subsets)
+
+
+def _same_points(given: Array, wanted: Array) -> bool:
+    """Points may be jittered sideways, by less than half the step between x values."""
+    columns = np.unique(wanted[:, 0].round(9))
+    midpoints = (columns[1:] + columns[:-1]) / 2
+    slack = max(np.diff(columns).min() / 2 if len(columns) > 1 else 0, 1e-5 * np.abs(columns).max())
+    tolerance = 1e-4 * (np.ptp(wanted[:, 1]) or 1)
+    by_column = [xy[np.lexsort((xy[:, 1], np.searchsorted(midpoints, xy[:, 0])))] for xy in (given, wanted)]
+    return bool((np.abs(by_column[0] - by_column[1]) <= [slack, tolerance]).all())
+
+
+def _runs_one_way(line: Array) -> bool:
+    steps = np.diff(line[:, 0])
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _has_curve(lines: list[Array], curve: Array, height: float) -> bool:
+    x, y = curve.T
+    covered = np.zeros(len(x), bool)
+    straight = np.abs(np.interp(x, x[[0, -1]], y[[0, -1]]) - y).max() < 1e-6 * height
+    for line in lines:
+        # A straight line looks the same in any order; a curve in the wrong order is a scribble.
+        if straight or _runs_one_way(line):
+            covered |= _stretch_followed(line[np.argsort(line[:, 0], kind="stable")], curve, height, straight)
+    return bool(covered.mean() >= LEAST_COVERAGE)
+
+
+def _stretch_followed(line: Array, curve: Array, height: float, straight: bool) -> NDArray[np.bool_]:
+    """Which of the curve's x values the line spans, or none if it strays from the curve there."""
+    x, y = curve.T
+    spanned = (x >= line[0, 0]) & (x <= line[-1, 0])
+    inside = line[(line[:, 0] > x[0]) & (line[:, 0] < x[-1])]
+    gaps = np.abs(np.interp(x[spanned], *line.T) - y[spanned]) / height
+    if not spanned.any() or (np.abs(np.interp(inside[:, 0], x, y) - inside[:, 1]) > ON_THE_CURVE * height).any():
+        return np.zeros(len(x), bool)
+    allowed = ON_THE_CURVE if straight or len(inside) < 2 else BETWEEN_VERTICES
+    # The last tenth is spared for the step that joins one piece of a broken line to the next.
+    return spanned & (np.quantile(gaps, 0.9) <= allowed)
+
+
+def _has_contours(panel: Panel, surface: Surface) -> bool:
+    from scipy.interpolate import RegularGridInterpolator
+
+    if len(panel.contours) < 2:
+        return False
+    height_at = RegularGridInterpolator((surface.y, surface.x), surface.heights, bounds_error=False)
+    everything = np.vstack([contour.vertices for contour in panel.contours])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    misses = []
+    for contour in panel.contours:
+        # A filled band also runs along the frame, where the surface has any height.
+        inner = contour.vertices[((contour.vertices > low) & (contour.vertices < high)).all(axis=1)]
+        heights = height_at(inner[:, ::-1])
+        misses.append(np.abs(heights[np.isfinite(heights), None] - contour.levels[:200]).min(axis=1))
+    miss = np.concatenate(misses)
+    levels = np.unique(np.concatenate([contour.levels for contour in panel.contours]))
+    # Closely spaced levels lie near every height, so the spacing also bounds the tolerance.
+    spacing = np.median(np.diff(levels)) if len(levels) > 1 else np.inf
+    allowed = min(ON_THE_CONTOUR * np.ptp(surface.heights), spacing / 5)
+    return len(miss) >= 10 and bool(np.quantile(miss, 0.8) <= allowed)

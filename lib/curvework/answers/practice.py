@@ -1,0 +1,76 @@
+"""Instant diagnosis and hints for a lesson's practice questions."""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .capture import capture
+from .diagnosis import Expectation, diagnose
+from .form import Form, NotReady
+from .plain import Plain
+
+
+class PracticeQuestion(Plain):
+    form: Form
+    expectation: Expectation
+    hints: list[str]
+    section: str
+    lesson: str = ""  # said once the answer is right
+
+
+class PracticeFile(Plain):
+    version: Literal[1] = 1
+    questions: dict[str, PracticeQuestion]
+
+
+@dataclass(frozen=True, repr=False)
+class Reply:
+    heading: str
+    text: str
+
+    def __repr__(self) -> str:
+        return f"{self.heading} {self.text}".strip()
+
+    def _repr_markdown_(self) -> str:
+        return f"> **{self.heading}** {self.text}"
+
+
+class Practice:
+    """The practice questions of one lesson, read from the file that comes with it."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = Path(path).absolute()
+        self._hints_given: Counter[str] = Counter()
+
+    def check(self, name: str) -> Reply:
+        """Diagnose the notebook's variable `name`."""
+        question = self._question(name)
+        answer = capture(sys._getframe(1).f_globals.get(name))
+        found = diagnose(name, answer, question.form, [question.expectation])
+        if found.outcome == "right":
+            return Reply("✓ Right.", question.lesson)
+        hint = f'For a hint, run `practice.hint("{name}")`.'
+        if found.outcome == "unanswered":
+            return Reply("Not answered yet.", f"{found.message} {hint}")
+        if found.outcome == "wrong-form":
+            return Reply("Not in the form asked for.", found.message)
+        section = (found.slip and found.slip.section) or question.section
+        return Reply("✗ Not yet.", f"{found.message} See *{section}*. {hint}")
+
+    def hint(self, name: str) -> Reply:
+        """Each call gives one more hint, with the earlier ones."""
+        hints = self._question(name).hints
+        self._hints_given[name] = shown = min(self._hints_given[name] + 1, len(hints))
+        more = " Run this again for another." if shown < len(hints) else ""
+        steps = " ".join(f"({number}) {hint}" for number, hint in enumerate(hints[:shown], 1))
+        return Reply(f"Hint {shown} of {len(hints)}.", steps + more)
+
+    def _question(self, name: str) -> PracticeQuestion:
+        if not self._path.is_file():
+            raise NotReady(f"{self._path.name} is missing. Copy it from the course kit into the lesson's folder.")
+        questions = PracticeFile.model_validate_json(self._path.read_bytes()).questions
+        if not isinstance(name, str) or name not in questions:
+            raise NotReady(f"Give the question's name in quotes, one of: {', '.join(map(repr, questions))}.")
+        return questions[name]
