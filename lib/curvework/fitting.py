@@ -1,0 +1,139 @@
+"""`cw.fit`: least squares from a formula, which is either right or refused."""
+
+import inspect
+import sys
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+from scipy import linalg
+from statsmodels.regression.linear_model import OLS, OLSResults, RegressionResultsWrapper
+
+import curvework
+
+from . import formulas
+from .linear import Fit
+
+FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
+FROM_LIBRARY = ("poly", "hinge", "truncated_powers", "bspline")
+OPTIONS = ("cov_type", "cov_kwds", "use_t")
+# The variance of a prediction loses twice as many digits as the condition number has, and a float holds sixteen.
+WORST_CONDITION = 1e7
+
+
+def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
+    """Fit `formula` to the complete rows of `data`, and return ordinary statsmodels results.
+
+    A formula may use `poly`, `hinge`, `truncated_powers`, `bspline`, `log`, `exp`, `sqrt`, `np` and your own
+    variables. `cov_type="HC3"` gives robust standard errors, tested with t.
+    """
+    if not isinstance(formula, str) or not isinstance(data, pd.DataFrame | Mapping):
+        raise ValueError('cw.fit takes a formula and then a DataFrame, as in cw.fit("y ~ x", data).')
+    if unknown := options.keys() - OPTIONS:
+        raise ValueError(f"cw.fit has no option {min(unknown)!r}. It takes {', '.join(OPTIONS)}.")
+    caller = sys._getframe(1)
+    scope = ChainMap(caller.f_locals, caller.f_globals)
+    try:
+        with np.errstate(all="ignore"):  # values that are not finite get a message of their own
+            model = _model(formula, pd.DataFrame(data), scope)
+    except (patsy.PatsyError, SyntaxError) as error:
+        cause = error.__cause__
+        if isinstance(cause, NameError):
+            columns = ", ".join(map(str, data))
+            raise ValueError(f"The formula uses {cause.name!r}, which is not a column. Use: {columns}.") from None
+        reason = cause or getattr(error, "message", error)
+        raise ValueError(f"Cannot use the formula {formula!r}: {reason}") from None
+    return _solve(model, **options)
+
+
+def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
+    terms = formulas.parse(formula)
+    factors = [factor for term in terms.lhs_termlist + terms.rhs_termlist for factor in term.factors]
+    names = list(dict.fromkeys(name for factor in factors for name in formulas.variables(factor.name())))
+    rows = _complete_rows(data, names, scope)
+    environment = patsy.EvalEnvironment([_functions(factors, scope), scope, FROM_NUMPY])
+    keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
+    y, design = patsy.dmatrices(terms, rows, environment, keep_all)
+    if y.shape[1] != 1 or len(y) != len(rows):
+        raise ValueError("The left of ~ must be one numeric column. Convert text or True/False to numbers first.")
+    for matrix in (y, design):
+        if not np.isfinite(matrix).all():
+            counts = (~np.isfinite(np.asarray(matrix))).sum(axis=0)
+            raise ValueError(
+                f"{matrix.design_info.column_names[counts.argmax()]} is infinite or undefined in {counts.max()} of "
+                f"{len(rows)} rows (the log of zero or less, perhaps). Remove those rows or change the transform."
+            )
+    response, columns = (
+        pd.DataFrame(np.asarray(matrix), rows.index, matrix.design_info.column_names) for matrix in (y, design)
+    )
+    model = OLS(response, columns, formula=formula, model_spec=design.design_info, missing_idx=None)
+    model.formula, model.data.frame = formula, rows
+    return model
+
+
+def _functions(factors: list[formulas.Factor], scope: Mapping[str, Any]) -> dict[str, Any]:
+    """What the formula's calls mean. A notebook's own `def hinge` counts; its `poly = Polynomial(...)` does not."""
+    functions = {"_remembered": formulas.remembered}
+    for factor in factors:
+        for name in factor.called & {*FROM_NUMPY, *FROM_LIBRARY}:
+            if name == "poly" or not inspect.isfunction(scope.get(name)):
+                functions[name] = FROM_NUMPY.get(name) or getattr(curvework, name)
+        functions |= {f"_cw_{name}": getattr(curvework, name) for name in FROM_LIBRARY if f"_cw_{name}" in factor.code}
+    return functions
+
+
+def _complete_rows(data: pd.DataFrame, names: list[str], scope: Mapping[str, Any]) -> pd.DataFrame:
+    for name in names:
+        # A variable with one value a row is a column in all but name, and must lose the same rows.
+        outside = None if name in data else scope.get(name)
+        if isinstance(outside, np.ndarray | pd.Series) and outside.shape == (len(data),):
+            labelled = isinstance(outside, pd.Series) and data.index.is_unique and outside.index.isin(data.index).all()
+            data = data.assign(**{name: outside if labelled else np.asarray(outside)})
+    used = {name: data[name] for name in names if name in data}
+    complete = np.ones(len(data), dtype=bool)
+    for name, column in used.items():
+        if column.ndim > 1:
+            raise ValueError(f"The data have more than one column called {name!r}. Rename or drop the others.")
+        complete &= pd.notna(column.array)
+        if column.dtype.kind in "iu" and (np.abs(column.to_numpy(float, na_value=0)) > 2**53).any():
+            raise ValueError(f"{name} holds integers so large that they may have overflowed. Compute it from floats.")
+    if not complete.any():
+        raise ValueError(f"No row has a value for all of {', '.join(used)}. Check the data and any filter on them.")
+    rows = data.copy() if complete.all() else data[complete].copy()
+    for name, column in used.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            rows[name] = rows[name].cat.remove_unused_categories()
+    return rows
+
+
+def _solve(model: OLS, use_t: bool = True, **options: Any) -> Fit:
+    """As `model.fit()`, but by QR on columns of equal length, so that the units of x cost no digits."""
+    design, y = model.exog, model.endog
+    rows, size = design.shape
+    if rows < size:
+        raise ValueError(f"{rows} rows cannot determine {size} coefficients. Use fewer terms or more rows.")
+    lengths = np.sqrt(np.einsum("ij,ij->j", design, design))
+    lengths[lengths == 0] = 1
+    q, r = linalg.qr(design / lengths, mode="economic", check_finite=False)
+    condition = np.linalg.cond(r)
+    if not condition < WORST_CONDITION:
+        first = next(k for k in range(size) if not np.linalg.cond(r[: k + 1, : k + 1]) < WORST_CONDITION)
+        raise ValueError(
+            f"{model.exog_names[first]} is the same, or too nearly the same, as a combination of the terms before it "
+            "(the design is rank deficient or ill-conditioned). Drop a redundant term; for powers, centre x or use "
+            "poly(x, degree)."
+        )
+    root = np.linalg.inv(r) / lengths[:, None]
+    model.pinv_wexog, model.normalized_cov_params = root @ q.T, root @ root.T
+    model.rank, model.wexog_singular_values = size, linalg.svdvals(r * lengths)
+    params = root @ (q.T @ y)
+    if condition > 100:  # one correction in extended precision recovers the digits that collinear powers cost
+        exact = design.astype(np.longdouble)
+        params += root @ (root.T @ np.dot(y - np.dot(exact, params), exact).astype(float))
+    if str(options.get("cov_type")).upper() in ("HC2", "HC3") and np.einsum("ij,ij->i", q, q).max() > 1 - 1e-10:
+        raise ValueError("HC2 and HC3 errors do not exist when one row alone decides a coefficient. Use fewer terms.")
+    results = OLSResults(model, params, model.normalized_cov_params, use_t=use_t, **options)
+    return RegressionResultsWrapper(results)
