@@ -15,12 +15,12 @@ from statsmodels.regression.linear_model import OLS, OLSResults, RegressionResul
 import curvework
 
 from . import formulas
-from .linear import Fit
+from .linear import Fit, wald_test
 
 FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
 FROM_LIBRARY = ("poly", "hinge", "truncated_powers", "bspline")
 OPTIONS = ("cov_type", "cov_kwds", "use_t")
-# The variance of a prediction loses twice as many digits as the condition number has, and a float holds sixteen.
+# R's lm gives up at about the same point. Past it, the variance of a prediction has no digits left.
 WORST_CONDITION = 1e7
 
 
@@ -69,6 +69,7 @@ def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
     response, columns = (
         pd.DataFrame(np.asarray(matrix), rows.index, matrix.design_info.column_names) for matrix in (y, design)
     )
+    response.design_info = y.design_info  # as smf.ols leaves it; hold-out error evaluates the response with it
     model = OLS(response, columns, formula=formula, model_spec=design.design_info, missing_idx=None)
     model.formula, model.data.frame = formula, rows
     return model
@@ -135,5 +136,10 @@ def _solve(model: OLS, use_t: bool = True, **options: Any) -> Fit:
         params += root @ (root.T @ np.dot(y - np.dot(exact, params), exact).astype(float))
     if str(options.get("cov_type")).upper() in ("HC2", "HC3") and np.einsum("ij,ij->i", q, q).max() > 1 - 1e-10:
         raise ValueError("HC2 and HC3 errors do not exist when one row alone decides a coefficient. Use fewer terms.")
+    condition_in_units = model.wexog_singular_values[0] / model.wexog_singular_values[-1]
     results = OLSResults(model, params, model.normalized_cov_params, use_t=use_t, **options)
+    if results.cov_type.startswith("HC") and condition_in_units > 1e6 and model.data.const_idx is not None:
+        # statsmodels' robust overall F would silently lose the terms whose coefficients are tiny.
+        overall = wald_test(results, np.delete(np.eye(size), model.data.const_idx, axis=0))
+        results._cache.update(fvalue=overall["f"], f_pvalue=overall["p"])
     return RegressionResultsWrapper(results)

@@ -78,9 +78,9 @@ def design_rows(fit: Fit, values: Mapping[str, Any] | pd.DataFrame) -> np.ndarra
     new = np.broadcast_arrays(*(np.atleast_1d(value) for value in given.values()))
     # Fitted rows go along as a control: they come out changed if a term depends on the rows around it.
     rows, control = rows_used(fit), [0, int(fit.nobs) // 2, -1]
-    table = {}
-    for name, column in zip(given, new, strict=True):
-        table[name] = pd.Series(np.concatenate([rows[name].iloc[control].to_numpy(), column]))
+    pairs = zip(given, new, strict=True)
+    columns = {name: np.concatenate([rows[name].iloc[control].to_numpy(), column]) for name, column in pairs}
+    table = pd.DataFrame(columns) if columns else pd.DataFrame(index=range(4))
     try:
         design = np.asarray(patsy.build_design_matrices([design_info(fit)], table, NA_action="raise")[0])
     except patsy.PatsyError as error:
@@ -92,6 +92,11 @@ def design_rows(fit: Fit, values: Mapping[str, Any] | pd.DataFrame) -> np.ndarra
             "Refit with cw.fit, and store any summary of the data in a variable first."
         )
     return design[3:]
+
+
+def leverages(fit: Fit) -> np.ndarray:
+    """The diagonal of the hat matrix: how far each row pulls its own fitted value."""
+    return np.einsum("ij,ji->i", fit.model.exog, fit.model.pinv_wexog)
 
 
 def is_robust(fit: Fit) -> bool:
