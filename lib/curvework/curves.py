@@ -1,7 +1,7 @@
 """The fitted curve along one predictor, with the others held still."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +40,9 @@ def _follows(x: pd.Series, column: pd.Series) -> bool:
     values = column.to_numpy(float)[order] if numeric else pd.factorize(column.iloc[order])[0]
     steps, tied = np.diff(values), np.diff(x.to_numpy(float)[order]) == 0
     moved = np.abs(steps) > 1e-12 * np.ptp(values)
+    levels = len(pd.unique(values))
+    if levels == 2 or not numeric:  # a rare group has few ups and downs too, but not one stretch of x to itself
+        return not moved[tied].any() and moved.sum() == levels - 1
     turns = np.count_nonzero(np.diff(np.sign(steps[moved])))
     return not moved[tied].any() and turns <= min(len(x) // 8, 10)
 
@@ -63,10 +66,6 @@ def polynomial_curve(fit: Fit, x: str, at: Mapping[str, Any] | None = None) -> P
     name = logged[1] if logged else x
     values = np.log(observed(fit, name)) if logged else observed(fit, name)
     centre, half_range = (values.max() + values.min()) / 2, np.ptp(values) / 2
-    refusal = ValueError(
-        f"This model is not a polynomial in {x}. Write its powers in the formula, as poly({x}, 2) or I({x}**2); "
-        f'for powers of a logarithm, ask for "log({name})".'
-    )
 
     def rows_at(points: np.ndarray) -> np.ndarray:
         return design_rows(fit, at | {name: np.exp(points) if logged else points})
@@ -77,20 +76,21 @@ def polynomial_curve(fit: Fit, x: str, at: Mapping[str, Any] | None = None) -> P
         degrees = range(1, min(len(points) - 1, rows.shape[1]))
     else:
         degree = _degree(rows_at, 3 * np.abs(values).max())
-        if degree is None:
-            raise refusal
         points = np.append(centre + half_range * PROBES, values[:100])  # the data's own values expose I(x == 12)
-        rows, degrees = rows_at(points), range(degree, degree + 1)
+        rows, degrees = rows_at(points), range(0) if degree is None else range(degree, degree + 1)
     for degree in degrees:
         basis = chebyshev.chebvander((points - centre) / half_range, degree)
         series = np.linalg.lstsq(basis, rows)[0]
         series += np.linalg.lstsq(basis, rows - basis @ series)[0]
         if (np.abs(basis @ series - rows) <= 1e-9 * np.abs(rows).max(axis=0)).all():
             return PolynomialCurve(_chebyshev_to_powers(degree) @ series, centre, half_range)
-    raise refusal
+    raise ValueError(
+        f"This model is not a polynomial in {x}. Write its powers in the formula, as poly({x}, 2) or I({x}**2); "
+        f'for powers of a logarithm, ask for "log({name})".'
+    )
 
 
-def _degree(rows_at: Any, reach: float) -> int | None:
+def _degree(rows_at: Callable[[np.ndarray], np.ndarray], reach: float) -> int | None:
     """The design's degree in x, read far beyond the data: up close, any smooth curve passes for a polynomial."""
     try:
         with np.errstate(all="ignore"):

@@ -8,8 +8,9 @@ import patsy
 from scipy import linalg
 
 from .bases import poly
+from .fitting import FROM_NUMPY
 from .formulas import variables
-from .linear import Fit, design_rows, leverages, predictors, require_fit
+from .linear import Fit, design_rows, leverages, predictors, require_fit, rows_used
 
 
 def loo_error(fit: Fit) -> float:
@@ -33,7 +34,7 @@ def _leave_one_out(design: np.ndarray, y: np.ndarray, residuals: np.ndarray, lev
 
 def holdout_error(fit: Fit, data: pd.DataFrame) -> float:
     """The error on the complete rows of other data, on the scale of the formula's response."""
-    names, response = predictors(fit), fit.model.data.orig_endog.design_info
+    names, response = predictors(fit), _response(fit)
     outcomes = [name for factor in response.factor_infos for name in variables(factor.name())]
     rows = _complete(data, [*names, *(name for name in outcomes if name in fit.model.data.frame)])
     with np.errstate(all="ignore"):
@@ -42,6 +43,17 @@ def holdout_error(fit: Fit, data: pd.DataFrame) -> float:
     if not np.isfinite(error):
         raise ValueError("The formula is infinite or undefined in some hold-out rows. Remove those rows first.")
     return error
+
+
+def _response(fit: Fit) -> patsy.DesignInfo:
+    """How to compute the left of the formula. statsmodels forgets it whenever it drops a row."""
+    if hasattr(fit.model.data.orig_endog, "design_info"):
+        return fit.model.data.orig_endog.design_info
+    left = fit.model.formula.split("~")[0]
+    try:
+        return patsy.dmatrix(f"0 + {left}", rows_used(fit), patsy.EvalEnvironment([FROM_NUMPY])).design_info
+    except patsy.PatsyError:
+        raise ValueError(f"Cannot compute {left.strip()} on new rows. Fit the model with cw.fit.") from None
 
 
 def errors_by_degree(
