@@ -1,5 +1,8 @@
 """The arithmetic of searching for the knots of a joined line. Every function takes rows sorted by x."""
 
+from itertools import combinations
+from math import comb
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
@@ -43,10 +46,11 @@ class Profile:
         right = _running_sums(x[::-1] - x[-1], residual[::-1], basis[:, ::-1], len(x) - rows_left[~from_left])
         self.sums = np.hstack([left, right])
         self.gaps = _open_gaps(self.values, others)
+        self.starts = self.values[self.gaps]
 
     def rss(self, knots: NDArray) -> NDArray:
         """The RSS with the knot at each of these places."""
-        gaps = self.gaps[np.searchsorted(self.values[self.gaps], knots, side="right") - 1]
+        gaps = self.gaps[np.searchsorted(self.starts, knots, side="right") - 1]
         return self._rss(knots, gaps)
 
     def candidates(self) -> tuple[NDArray, NDArray]:
@@ -54,7 +58,7 @@ class Profile:
         a, b, c, d, e = self.sums[:, self.gaps]
         with np.errstate(divide="ignore", invalid="ignore"):
             peak = self.origin[self.gaps] + (a * d - b * c) / (a * e - b * d)
-        start, end = self.values[self.gaps], self.values[self.gaps + 1]
+        start, end = self.starts, self.values[self.gaps + 1]
         ends_a_run = np.diff(self.gaps, append=-1) != 1  # any other end is the start of the next gap
         wanted = np.column_stack([np.ones_like(ends_a_run), (start < peak) & (peak < end), ends_a_run])
         knots = np.column_stack([start, peak, end])[wanted]
@@ -92,7 +96,37 @@ def _open_gaps(values: NDArray, others: ArrayLike) -> NDArray:
     return gaps
 
 
-def descend(x: NDArray, y: NDArray, start: NDArray) -> tuple[NDArray, float]:
+def search(x: NDArray, y: NDArray, count: int, starts: int) -> tuple[NDArray, float]:
+    """The best `count` knots that descents from the most promising of many starts reach, and their RSS."""
+    # Starts are compared on a sample of the rows, in which every stretch of x has its share.
+    sample = np.arange(0, len(x), len(x) // 2000 + 1)
+    if len(np.unique(x[sample])) < min(len(np.unique(x)), 50):
+        sample = np.arange(len(x))
+    few_x, few_y = x[sample], y[sample]
+    tried = []
+    for others in _scattered(np.unique(few_x)[1:-1], count - 1, starts):
+        places, sums = Profile(few_x, few_y, others).candidates()
+        if places.size:
+            tried.append((sums.min(), *np.sort([*others, places[sums.argmin()]])))
+    promising = np.unique(tried, axis=0)[: starts // 20 + 1, 1:]
+    ends = sorted((_descend(few_x, few_y, start) for start in promising), key=lambda end: end[1])
+    if len(sample) == len(x):
+        return ends[0]
+    return min(
+        (_descend(x, y, np.array(knots)) for knots in {tuple(end[0]) for end in ends[:3]}), key=lambda end: end[1]
+    )
+
+
+def _scattered(values: NDArray, size: int, draws: int) -> list[tuple[float, ...]]:
+    """Every choice of `size` values or, if those are too many, `draws` of them. The first is spread evenly."""
+    if comb(len(values), size) <= draws:
+        return list(combinations(values, size))
+    random = np.random.default_rng(0)  # the same data always give the same answer
+    even = tuple(values[len(values) * np.arange(1, size + 1) // (size + 2)])
+    return [even, *(tuple(random.choice(values, size, replace=False)) for _ in range(draws - 1))]
+
+
+def _descend(x: NDArray, y: NDArray, start: NDArray) -> tuple[NDArray, float]:
     """Improve the knots until none has a better place anywhere, given the rest. Returns them and their RSS."""
     values = np.unique(x)
     knots, rss = start, np.inf
