@@ -19,8 +19,7 @@ TRENDS = {1: "linear", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
 MOST_LEVELS = 30
 
 
-@patsy.stateful_transform
-class poly:
+class PolynomialBasis:
     """`poly(x, degree)`: R's orthogonal polynomials, one column a degree. `raw=True` gives x, x², … instead.
 
     In a formula it remembers the fitted data's basis, so predictions on new data are right.
@@ -34,7 +33,7 @@ class poly:
             raise ValueError("poly cannot use infinite values. Remove those rows first.")
         self.recurrence: dict[str, Any] = {}
         if not raw:
-            distinct = len(np.unique(values[~np.isnan(values)]))
+            distinct = len(pd.unique(values[~np.isnan(values)]))
             if degree >= distinct:
                 raise ValueError(f"With {distinct} distinct values the degree can be at most {distinct - 1}.")
             orthogonal_polynomials(values, int(degree), _state=self.recurrence)
@@ -45,6 +44,9 @@ class poly:
     def transform(self, x: ArrayLike, degree: int = 1, raw: bool = False) -> np.ndarray:
         values = np.atleast_1d(np.asarray(x, dtype=float))
         return np.asarray(orthogonal_polynomials(values, int(degree), raw=raw, _state=self.recurrence))
+
+
+poly = patsy.stateful_transform(PolynomialBasis)
 
 
 def polynomial(fit: Fit, x: str, at: Mapping[str, Any] | None = None) -> Polynomial:

@@ -42,9 +42,9 @@ def _follows(x: pd.Series, column: pd.Series) -> bool:
     moved = np.abs(steps) > 1e-12 * np.ptp(values)
     levels = len(pd.unique(values))
     if levels == 2 or not numeric:  # a rare group has few ups and downs too, but not one stretch of x to itself
-        return not moved[tied].any() and moved.sum() == levels - 1
+        return bool(not moved[tied].any() and moved.sum() == levels - 1)
     turns = np.count_nonzero(np.diff(np.sign(steps[moved])))
-    return not moved[tied].any() and turns <= min(len(x) // 8, 10)
+    return bool(not moved[tied].any() and turns <= min(len(x) // 8, 10))
 
 
 @dataclass(frozen=True)

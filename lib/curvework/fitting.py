@@ -77,7 +77,7 @@ def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
 
 def _functions(factors: list[formulas.Factor], scope: Mapping[str, Any]) -> dict[str, Any]:
     """What the formula's calls mean. A notebook's own `def hinge` counts; its `poly = Polynomial(...)` does not."""
-    functions = {"_remembered": formulas.remembered}
+    functions: dict[str, Any] = {"_remembered": formulas.remembered}
     for factor in factors:
         for name in factor.called & {*FROM_NUMPY, *FROM_LIBRARY}:
             if name == "poly" or not inspect.isfunction(scope.get(name)):

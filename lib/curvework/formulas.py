@@ -68,7 +68,7 @@ class Factor(patsy.EvalFactor):
         self.written = code
         self.called = {node.id for node in nodes if isinstance(node, ast.Name)} - set(variables(code))
         # Whole numbers stay whole where they are labels or positions.
-        labels = "C" in self.called or ".astype(" in code or "Categorical(" in code
+        labels = re.search(r"\bC\(|Categorical\(|astype\((str|.category)", code)
         slices = [ast.unparse(node.slice) for node in nodes if isinstance(node, ast.Subscript)]
         self.measured = () if labels or code.isidentifier() else tuple(set(variables(code)) - _names_in(slices))
         super().__init__(ast.unparse(_MakeSafe().visit(tree)))
@@ -97,7 +97,9 @@ def _names_in(expressions: list[str]) -> set[str]:
 
 class _MakeSafe(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
-        if isinstance(node.func, ast.Attribute) and node.func.attr in SUMMARIES and "axis" not in ast.unparse(node):
+        function = ast.unparse(node.func).rpartition(".")[2]
+        by_row = "axis=" in ast.unparse(node) or (len(node.args) > 1 and function not in ("quantile", "percentile"))
+        if function in SUMMARIES and not by_row:
             return ast.Call(ast.Name("_remembered"), [node], [])
         if isinstance(node.func, ast.Attribute) and ast.unparse(node.func.value) in ("cw", "curvework"):
             node.func = ast.Name(f"_cw_{node.func.attr}")  # patsy lets only a bare name remember the fitted data
@@ -106,8 +108,8 @@ class _MakeSafe(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        if isinstance(node.op, ast.Pow) and isinstance(node.left, ast.Attribute | ast.Subscript):
-            node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), node.left)  # table.year**6
+        if isinstance(node.op, ast.Pow) and not isinstance(node.left, ast.Constant):
+            node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), node.left)  # for integers that are not plain columns
         return node
 
 

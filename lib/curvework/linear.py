@@ -79,7 +79,7 @@ def design_rows(fit: Fit, values: Mapping[str, Any] | pd.DataFrame) -> np.ndarra
     # Fitted rows go along as a control: they come out changed if a term depends on the rows around it.
     rows, control = rows_used(fit), [0, int(fit.nobs) // 2, -1]
     pairs = zip(given, new, strict=True)
-    columns = {name: np.concatenate([rows[name].iloc[control].to_numpy(), column]) for name, column in pairs}
+    columns = {name: np.concatenate([np.asarray(rows[name].array[control]), column]) for name, column in pairs}
     table = pd.DataFrame(columns) if columns else pd.DataFrame(index=range(4))
     try:
         design = np.asarray(patsy.build_design_matrices([design_info(fit)], table, NA_action="raise")[0])

@@ -7,7 +7,7 @@ import pandas as pd
 import patsy
 from scipy import linalg
 
-from .bases import poly
+from .bases import PolynomialBasis
 from .fitting import FROM_NUMPY
 from .formulas import variables
 from .linear import Fit, design_rows, leverages, predictors, require_fit, rows_used
@@ -67,7 +67,7 @@ def errors_by_degree(
     if not wanted or any(degree < 0 or degree != int(degree) for degree in wanted):
         raise ValueError("degrees must be whole numbers from 0 up, such as range(1, 9).")
     (x_fit, y_fit), top = _numbers(data, x, y), int(max(*wanted, 1))
-    basis = poly.__patsy_stateful_transform__()
+    basis = PolynomialBasis()
     basis.memorize_chunk(x_fit, top)
 
     def design(values: np.ndarray) -> np.ndarray:

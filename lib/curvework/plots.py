@@ -58,12 +58,13 @@ def plot_fit(
         ax.scatter(values, fit.model.endog, color=GREY, **POINTS)
     for name, held, members in groups:
         number = sum(line.get_gid() == "fit" for line in ax.lines)  # curves already there keep their look
-        look = {"color": f"C{number}", "linestyle": DASHES[number % len(DASHES)], "linewidth": 2}
+        look: dict[str, Any] = {"color": f"C{number}", "linestyle": DASHES[number % len(DASHES)], "linewidth": 2}
         look |= normalize_kwargs(style, Line2D)
         own = values if members is None else values[members]
         if points and members is not None:
             ax.scatter(own, fit.model.endog[members], color=look["color"], marker=MARKERS[number % 6], **POINTS)
-        grid, rows = trace(fit, x, *(span or (own.min(), own.max())), {**(at or {}), **held})
+        low, high = (own.min(), own.max()) if span is None else span
+        grid, rows = trace(fit, x, low, high, {**(at or {}), **held})
         curve = rows @ np.asarray(fit.params)
         ax.plot(grid, curve, label=", ".join(filter(None, [label, name])) or None, gid="fit", **look)
         if band and fit.df_resid:

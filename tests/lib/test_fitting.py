@@ -108,7 +108,9 @@ def test_units_cost_no_digits(unit):
     assert_allclose(cw.joint_test(scaled)["p"], usual.f_pvalue, rtol=1e-7)
 
 
-@pytest.mark.parametrize("sixth", ["I(year**6)", "np.power(year, 6)", "I(year*year*year*year*year*year)"])
+@pytest.mark.parametrize(
+    "sixth", ["I(year**6)", "np.power(year, 6)", "I(year*year*year*year*year*year)", "I(year.astype(int)**6)"]
+)
 def test_integers_do_not_overflow(sixth):
     fit = cw.fit(f"volume ~ {sixth}", NILE)
     assert_allclose(fit.model.exog[:, 1], NILE.year.astype(float) ** 6)
@@ -128,7 +130,14 @@ def test_incomplete_rows_go_before_any_transform(term, nullable):
 
 @pytest.mark.parametrize(
     "terms",
-    ["I(educ - educ.mean())", "I((educ - np.mean(educ)) / educ.std())", "poly(educ, 3)", "cw.poly(log(educ), 2)"],
+    [
+        "I(educ - educ.mean())",
+        "I((educ - np.mean(educ)) / educ.std())",
+        "I(educ / max(educ))",
+        "np.max([educ, exper], 0)",
+        "poly(educ, 3)",
+        "cw.poly(log(educ), 2)",
+    ],
 )
 def test_new_rows_get_the_fitted_basis(terms):
     fit = cw.fit(f"wage ~ {terms}", WAGES)
