@@ -45,24 +45,22 @@ class Profile:
         left = _running_sums(x - x[0], residual, basis, rows_left[from_left])
         right = _running_sums(x[::-1] - x[-1], residual[::-1], basis[:, ::-1], len(x) - rows_left[~from_left])
         self.sums = np.hstack([left, right])
-        self.gaps = _open_gaps(self.values, others)
-        self.starts = self.values[self.gaps]
+        self.allowed = _allowed(self.values, others)
 
     def rss(self, knots: NDArray) -> NDArray:
         """The RSS with the knot at each of these places."""
-        gaps = self.gaps[np.searchsorted(self.starts, knots, side="right") - 1]
-        return self._rss(knots, gaps)
+        return self._rss(knots, np.searchsorted(self.values, knots, side="right") - 1)
 
     def candidates(self) -> tuple[NDArray, NDArray]:
         """Every place where the RSS can have a minimum, in rising order, and the RSS there."""
-        a, b, c, d, e = self.sums[:, self.gaps]
+        a, b, c, d, e = self.sums
         with np.errstate(divide="ignore", invalid="ignore"):
-            peak = self.origin[self.gaps] + (a * d - b * c) / (a * e - b * d)
-        start, end = self.starts, self.values[self.gaps + 1]
-        ends_a_run = np.diff(self.gaps, append=-1) != 1  # any other end is the start of the next gap
-        wanted = np.column_stack([np.ones_like(ends_a_run), (start < peak) & (peak < end), ends_a_run])
-        knots = np.column_stack([start, peak, end])[wanted]
-        return knots, self._rss(knots, np.repeat(self.gaps, wanted.sum(axis=1)))
+            peak = self.origin + (a * d - b * c) / (a * e - b * d)
+        start, end = self.values[:-1], self.values[1:]
+        in_gap = self.allowed[:-1] & self.allowed[1:] & (start < peak) & (peak < end)
+        wanted = np.column_stack([self.allowed[:-1], in_gap])
+        knots = np.column_stack([start, peak])[wanted]
+        return knots, self._rss(knots, np.nonzero(wanted)[0])
 
     def _rss(self, knots: NDArray, gaps: NDArray) -> NDArray:
         a, b, c, d, e = self.sums[:, gaps]
@@ -87,13 +85,12 @@ def _running_sums(x: NDArray, residual: NDArray, basis: NDArray, counts: NDArray
     return np.array([total(residual * x), total(residual), c, d, e])
 
 
-def _open_gaps(values: NDArray, others: ArrayLike) -> NDArray:
-    """The gaps where a knot leaves each piece two values of x, the least that fixes a slope."""
-    gaps = np.arange(1, len(values) - 2)
-    for other in np.ravel(others):
-        first_above, last_below = np.searchsorted(values, other), np.searchsorted(values, other, side="right") - 1
-        gaps = gaps[(gaps > first_above) | (gaps + 1 < last_below)]
-    return gaps
+def _allowed(values: NDArray, others: ArrayLike) -> NDArray:
+    """Whether a knot on each value leaves every piece two values of x, the least that fixes a slope."""
+    allowed = np.ones(len(values), dtype=bool)
+    for edge in (values[0], values[-1], *np.ravel(others)):
+        allowed[np.searchsorted(values, edge, side="right") - 1 : np.searchsorted(values, edge) + 1] = False
+    return allowed
 
 
 def search(x: NDArray, y: NDArray, count: int, starts: int) -> tuple[NDArray, float]:
@@ -106,8 +103,7 @@ def search(x: NDArray, y: NDArray, count: int, starts: int) -> tuple[NDArray, fl
     tried = []
     for others in _scattered(np.unique(few_x)[1:-1], count - 1, starts):
         places, sums = Profile(few_x, few_y, others).candidates()
-        if places.size:
-            tried.append((sums.min(), *np.sort([*others, places[sums.argmin()]])))
+        tried.append((sums.min(), *np.sort([*others, places[sums.argmin()]])))
     promising = np.unique(tried, axis=0)[: starts // 20 + 1, 1:]
     ends = sorted((_descend(few_x, few_y, start) for start in promising), key=lambda end: end[1])
     if len(sample) == len(x):
@@ -129,13 +125,12 @@ def _scattered(values: NDArray, size: int, draws: int) -> list[tuple[float, ...]
 def _descend(x: NDArray, y: NDArray, start: NDArray) -> tuple[NDArray, float]:
     """Improve the knots until none has a better place anywhere, given the rest. Returns them and their RSS."""
     values = np.unique(x)
-    knots, rss = start, np.inf
+    knots, rss = start.copy(), np.inf
     while True:
         before = rss
         for index in range(len(knots)):
             places, sums = Profile(x, y, np.delete(knots, index)).candidates()
-            if places.size:
-                knots = np.where(np.arange(len(knots)) == index, places[sums.argmin()], knots)
+            knots[index] = places[sums.argmin()]
         rss = least_squares(joined_design(x, knots), y)[1]
         moved = _move_together(x, y, knots, free=~np.isin(knots, values))
         if _pieces_have_slopes(values, moved) and (lower := least_squares(joined_design(x, moved), y)[1]) < rss:

@@ -47,9 +47,10 @@ def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) 
     """
     edges = _edges(fit, x, knot)
     # Either piece may own the knot itself, so each is followed up to it from two points close by.
-    near_ends = np.array([1e-8, 2e-8, 1 - 2e-8, 1 - 1e-8])
-    rows = _rows_along(fit, x, edges, edges[:-1, None] + np.diff(edges)[:, None] * near_ends, at or {})
-    steps = (2 * rows[1:, 0] - rows[1:, 1]) - (2 * rows[:-1, 3] - rows[:-1, 2])
+    # The points between show each column's size, against which a step is told from rounding error.
+    fractions = np.array([1e-8, 2e-8, *PROBES[1:-1], 1 - 2e-8, 1 - 1e-8])
+    rows = _rows_along(fit, x, edges, edges[:-1, None] + np.diff(edges)[:, None] * fractions, at or {})
+    steps = (2 * rows[1:, 0] - rows[1:, 1]) - (2 * rows[:-1, -1] - rows[:-1, -2])
     steps[np.abs(steps) <= 1e-11 * np.abs(rows).max(axis=(0, 1))] = 0
     table = estimates(fit, steps, level, pd.Index(edges[1:-1], name=x))
     return table if np.ndim(knot) else table.iloc[0].rename(f"jump at {x} = {edges[1]:g}")

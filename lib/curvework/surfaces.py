@@ -92,7 +92,7 @@ def plot_surface(fit: Fit, x1: str, x2: str, ax: Any = None, at: At = None, poin
     if ax is not None and ax.name != "3d":
         raise ValueError('plot_surface needs 3-D axes: ax = plt.figure().add_subplot(projection="3d").')
     mesh = _heights(fit, x1, x2, at)
-    ax = ax or plt.figure().add_subplot(projection="3d")
+    ax = ax or plt.figure().add_subplot(projection="3d", elev=25, azim=-125)  # seen from where both are lowest
     ax.plot_surface(*mesh, rcount=25, ccount=25, cmap="viridis", alpha=0.75, edgecolor="white", linewidth=0.2)
     if points:
         ax.scatter(observed(fit, x1), observed(fit, x2), fit.model.endog, color=GREY, depthshade=False, **POINTS)

@@ -95,6 +95,26 @@ def test_two_knots_are_as_good_as_any_pair_of_data_values(seed):
     assert (found.df, found.proven_global) == (14, False)
 
 
+@pytest.mark.parametrize("count", [3, 4])
+def test_several_knots_keep_their_distance_and_no_single_move_helps(count):
+    data = simulate(1, rows=40).assign(x=np.arange(40) // 4)
+    found = cw.best_knots(data, "x", "y", count, starts=20)
+    assert np.diff([0, *found.knots, 9]).min() >= 1
+    for others in combinations(found.knots, count - 1):
+        moves = [knot for knot in range(1, 9) if np.abs(np.subtract(others, knot)).min() >= 1]
+        assert found.rss <= min((rss_at(data, knot, *others) for knot in moves), default=np.inf) * (1 + 1e-9)
+
+
+def test_knots_found_on_a_sample_are_finished_on_all_rows():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 10, 5000)
+    data = pd.DataFrame({"x": x, "y": cw.hinge(x, 3) - 2 * cw.hinge(x, 7) + random.normal(0, 0.3, 5000)})
+    found = cw.best_knots(data, "x", "y", 2, starts=10)
+    assert_allclose(found.knots, [3, 7], atol=0.1)
+    assert found.rss == pytest.approx(rss_at(data, *found.knots))
+    assert found.rss <= rss_at(data, 3, 7)
+
+
 def test_one_knot_is_the_global_one():
     data = simulate(3)
     found = cw.best_knots(data, "x", "y", 1)

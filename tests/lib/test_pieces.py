@@ -88,6 +88,13 @@ def test_a_joined_line_has_trends_and_no_jump(wages, r, terms):
     assert cw.jump(fit, "educ", 12)[["estimate", "se"]].tolist() == [0, 0]
 
 
+@pytest.mark.parametrize("terms", ["bspline(educ, [8, 12, 15])", "educ + truncated_powers(educ, 12, 2)", "log(educ)"])
+def test_rounding_error_in_a_smooth_curve_is_not_tested_as_a_jump(wages, terms):
+    found = cw.jump(cw.fit(f"y ~ {terms}", wages), "educ", 12)
+    assert found["estimate"] == 0
+    assert np.isnan(found["p"])
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_broken_pieces_are_the_lines_fitted_apart(seed):
     random = np.random.default_rng(seed)
