@@ -82,8 +82,8 @@ class Context:
         """The tests that have the value of the report's F or t, and its b, whatever their degrees of freedom."""
         models = self.writeup.models
         if f := report.get("F"):
-            squares = [Test(t.model, t.value * t.value, (1, *t.df), b=t.b) for t in models.t_tests]
-            return [test for test in (*models.f_tests, *squares) if f.matches(test.value)]
+            least, most = f.sizes
+            return [test for test in (*models.f_tests, *models.squared_t_tests) if least <= abs(test.value) <= most]
         t, b = report.get("t"), report.get("b")
         if t is None:
             return []

@@ -1,8 +1,8 @@
 """What a write-up could rightly say about a set of least-squares models. Each fact is computed when first needed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ MOST_COLUMNS = 60
 Array = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
-class Test:
+class Test(NamedTuple):
     """A t or an F. For an F, `smaller` is the model that `model` is tested against: None is the mean alone."""
 
     model: "Model"
@@ -67,7 +66,9 @@ class Model:
 
     def contains(self, other: "Model") -> bool:
         """Whether `other` is nested in this model."""
-        if other.n != self.n or other.rank >= self.rank or abs(other.tss - self.tss) > 1e-9 * self.tss:
+        if other.n != self.n or other.rank >= self.rank or other.rss < self.rss * (1 - 1e-9):
+            return False
+        if abs(other.tss - self.tss) > 1e-9 * self.tss:
             return False
         return self.spans(other.basis) and bool(np.abs(self.y - other.y).max() <= 1e-9 * np.sqrt(self.tss))
 
@@ -131,6 +132,10 @@ class Models:
     @cached_property
     def t_tests(self) -> list[Test]:
         return [test for model in self.all for test in model.t_tests]
+
+    @cached_property
+    def squared_t_tests(self) -> list[Test]:
+        return [Test(t.model, t.value * t.value, (1, *t.df), b=t.b) for t in self.t_tests]
 
     @cached_property
     def f_tests(self) -> list[Test]:

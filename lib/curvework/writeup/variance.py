@@ -42,6 +42,8 @@ def _is_from(statistic: Statistic, model: Model, context: Context) -> bool:
 
 
 def _could_describe(statistic: Statistic, model: Model, context: Context) -> bool:
+    if _is_from(statistic, model, context):
+        return True
     models = context.writeup.models
     if statistic.kind == "F":
         tests = context.candidates({"F": statistic})
@@ -56,6 +58,8 @@ def _borrowed(context: Context) -> Slip | None:
     if not statistics or not context.subject:
         return None
     foreign = [s for s in statistics if not any(_could_describe(s, model, context) for model in context.subject)]
+    if not foreign:
+        return None
     others = [model for model in context.writeup.models.all if context.differs_from_subject(model)]
     taken = {model: [s for s in foreign if _is_from(s, model, context)] for model in others}
     source = max(taken, key=lambda model: len(taken[model]), default=None)
