@@ -7,3 +7,12 @@ class CourseError(Exception):
 
 class Hold(Exception):
     """A person must look at this submission before it has a mark. The message says why."""
+
+    def __init__(self, reason: str, passing: bool = False) -> None:
+        """A `passing` cause lies in the machine, not the work, so the next run tries again."""
+        super().__init__(reason, passing)
+        self.reason = reason
+        self.passing = passing
+
+    def __str__(self) -> str:
+        return self.reason

@@ -6,7 +6,7 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
 from .answers.form import NotReady
@@ -20,35 +20,34 @@ def canonical_id(student_id: object) -> str:
 
 
 class Draw:
-    """A stream of random draws. They come from SHAKE-256, since NumPy's generators may change between versions."""
+    """Random draws by name: the same name always gives the same draw, so running a line again changes nothing.
+
+    They come from SHAKE-256, since NumPy's generators may change between versions.
+    """
 
     def __init__(self, student_id: str | int, week: str = "", term: str = "") -> None:
         identity = canonical_id(student_id)
         if not identity:
             raise NotReady("Type your student id between the quotes of `student_id`, run that cell, then run this one.")
         self._seed = [term, week, identity]
-        self._draws_made = 0
 
-    def _fractions(self, size: int) -> NDArray[np.float64]:
-        self._draws_made += 1
-        stream = hashlib.shake_256(json.dumps([*self._seed, self._draws_made]).encode())
+    def _fractions(self, name: str, size: int) -> NDArray[np.float64]:
+        stream = hashlib.shake_256(json.dumps([*self._seed, name]).encode())
         bits = np.frombuffer(stream.digest(8 * size), dtype="<u8") >> np.uint64(12)
         return (bits + 0.5) / 2.0**52  # exact, and never 0 or 1
 
-    def rows(self, data: pd.DataFrame, size: int, keep: object = None) -> pd.DataFrame:
-        """`size` different rows, in their original order, numbered from 0. Rows where `keep` is true are always in."""
+    def rows(self, name: str, data: pd.DataFrame, size: int, keep: ArrayLike = False) -> pd.DataFrame:
+        """`size` different rows in their original order, numbered from 0, with all those where `keep` is true."""
         if not 0 <= size <= len(data):
             raise ValueError(f"Cannot draw {size} different rows from {len(data)}.")
-        priority = self._fractions(len(data))
-        if keep is not None:
-            priority = priority - np.asarray(keep, dtype=bool)
+        priority = self._fractions(name, len(data)) - np.asarray(keep, dtype=bool)
         return data.iloc[np.sort(np.argsort(priority, kind="stable")[:size])].reset_index(drop=True)
 
-    def uniform(self, low: float, high: float, size: int) -> NDArray[np.float64]:
+    def uniform(self, name: str, low: float, high: float, size: int) -> NDArray[np.float64]:
         """`size` numbers spread evenly between `low` and `high`."""
-        return low + (high - low) * self._fractions(size)
+        return low + (high - low) * self._fractions(name, size)
 
-    def normal(self, mean: float, sd: float, size: int) -> NDArray[np.float64]:
+    def normal(self, name: str, mean: float, sd: float, size: int) -> NDArray[np.float64]:
         """`size` numbers from a normal distribution."""
         # Rounding hides the last-bit differences between platforms' logarithms.
-        return mean + sd * ndtri(self._fractions(size)).round(8)
+        return mean + sd * ndtri(self._fractions(name, size)).round(8)

@@ -1,7 +1,6 @@
 """Load a week's key.py and evaluate it on one student's data."""
 
 import contextlib
-import io
 import runpy
 import traceback
 import warnings
@@ -13,8 +12,10 @@ from types import CodeType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import ValidationError
 
+import curvework
 from curvework.answers.diagnosis import Expectation
 
 from ..errors import CourseError
@@ -55,10 +56,8 @@ class DataCell:
         return compile("\n" * (self.line - 1) + self.source, str(self.path), "exec")
 
     def run(self, student_id: str = "") -> dict[str, Any]:
-        names: dict[str, Any] = {"student_id": student_id}
+        names = {"student_id": student_id, "cw": curvework, "np": np, "pd": pd, "print": lambda *_, **__: None}
         with blaming(self.path, self.line), contextlib.chdir(self.path.parent):
-            # Only this cell's own print is silenced: redirecting sys.stdout would catch other threads too.
-            names["print"] = lambda *values, **options: print(*values, **{**options, "file": io.StringIO()})
             exec(self._code, names)
         return names
 

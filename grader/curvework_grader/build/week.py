@@ -1,0 +1,110 @@
+"""One week's folder in solutions/."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ..course.folder import Course
+from ..errors import CourseError
+from ..files import read_folder
+from ..keys.declare import Question, Written
+from ..keys.load import DataCell, Key, Truth, load_key
+from .sources import SourceCell, read_source, the_one_tagged
+
+DRAW = "cw.Draw(student_id)"
+
+
+@dataclass(frozen=True)
+class Week:
+    name: str
+    folder: Path
+    term_seed: str
+
+    @classmethod
+    def of(cls, course: Course, name: str) -> "Week":
+        settings, folder = course.require_settings(), course.folder / "solutions" / name
+        if name not in settings.weeks:
+            raise CourseError(f"{name} is a plain nbgrader assignment. Use `nbgrader generate_assignment {name}`.")
+        if not folder.is_dir():
+            raise CourseError(f"{folder} is missing. Add it, or remove {name} from course.toml.")
+        return cls(name, folder, settings.term_seed)
+
+    def _the_file(self, ending: str) -> Path:
+        found = sorted(self.folder.glob(f"*-{ending}.md"))
+        if len(found) != 1:
+            raise CourseError(f"{self.folder} has {len(found)} files named *-{ending}.md. It needs exactly one.")
+        return found[0]
+
+    @cached_property
+    def assignment_path(self) -> Path:
+        return self._the_file("assignment")
+
+    @cached_property
+    def lesson_path(self) -> Path:
+        return self._the_file("lesson")
+
+    @property
+    def practice_file(self) -> str:
+        return f"{self.lesson_path.stem.removesuffix('-lesson')}-practice.json"
+
+    @cached_property
+    def key(self) -> Key:
+        return load_key(self.folder / "key.py")
+
+    @cached_property
+    def lesson(self) -> list[SourceCell]:
+        return self._matched(read_source(self.lesson_path), self.key.practice)
+
+    @cached_property
+    def assignment(self) -> list[SourceCell]:
+        cells = self._matched(read_source(self.assignment_path), [*self.key.questions, *self.key.written])
+        the_one_tagged(cells, "student-id", self.assignment_path)
+        data = the_one_tagged(cells, "data", self.assignment_path)
+        if DRAW not in data.source:
+            raise CourseError(f"{data.where}: the data cell must call {DRAW}, to give each student their own data.")
+        seeded = data.source.replace(DRAW, f'cw.Draw(student_id, week="{self.name}", term="{self.term_seed}")')
+        return [replace(cell, source=seeded) if cell is data else cell for cell in cells]
+
+    @cached_property
+    def attempts(self) -> list[SourceCell]:
+        cells = [cell for cell in read_source(self.folder / "attempts.md") if cell.question]
+        for cell in cells:
+            if not isinstance(self.key.steps.get(cell.question or ""), Question | Written):
+                raise CourseError(f"{cell.where}: the key has no question called {cell.question}.")
+        return cells
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The week's own data, which students get beside their notebooks."""
+        return {f"data/{name}": content for name, content in read_folder(self.folder / "data").items()}
+
+    @cached_property
+    def data_cell(self) -> DataCell:
+        cell = the_one_tagged(self.assignment, "data", self.assignment_path)
+        return DataCell(cell.source, cell.path, cell.line)
+
+    def truth(self, student_id: str) -> Truth:
+        return Truth(self.key, self.data_cell.run(student_id))
+
+    def lesson_truth(self) -> Truth:
+        cell = the_one_tagged(self.lesson, "data", self.lesson_path)
+        return Truth(self.key, DataCell(cell.source, cell.path, cell.line).run())
+
+    def _matched(
+        self, cells: list[SourceCell], questions: list[Question] | list[Question | Written]
+    ) -> list[SourceCell]:
+        """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
+        waiting = {question.name: question for question in questions}
+        for cell in (cell for cell in cells if cell.question):
+            question = waiting.pop(cell.question or "", None)
+            if question is None:
+                raise CourseError(
+                    f"{cell.where}: {cell.question} is answered twice, or is not this notebook's in the key."
+                )
+            if (cell.cell_type == "markdown") != isinstance(question, Written):
+                raise CourseError(f"{cell.where}: a written question takes a Markdown cell, and any other a code cell.")
+            if later := [need for need in question.needs if need in waiting]:
+                raise CourseError(f"{cell.where}: {cell.question} needs {later[0]}, so it must come after it.")
+        for question in waiting.values():
+            raise CourseError(f"{self.key.where(question)}: no cell of the notebook has `question: {question.name}`.")
+        return cells

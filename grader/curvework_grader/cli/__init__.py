@@ -1,0 +1,28 @@
+"""The command line. A command imports what it needs when it runs, so that --help is instant."""
+
+import sys
+
+from ..errors import CourseError
+from . import authoring, exporting, grading, releasing, reviewing
+from .common import app, errors
+
+__all__ = ["app", "authoring", "exporting", "grading", "main", "releasing", "reviewing"]
+
+
+def main() -> None:
+    try:
+        app()
+    except CourseError as error:
+        errors.print(str(error))
+        sys.exit(1)
+    except OSError as error:
+        errors.print(
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its rights and the disk."
+        )
+        sys.exit(1)
+    except Exception as error:
+        if not type(error).__module__.startswith("sqlalchemy"):
+            raise
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        errors.print(f"The gradebook cannot be used: {cause}. Check the disk, or restore it from a backup.")
+        sys.exit(1)

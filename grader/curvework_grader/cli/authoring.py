@@ -1,0 +1,44 @@
+"""init and build."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import CourseError
+from .common import Jobs, OptionalWeek, app, open_course, say, start_warming
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    start: Annotated[str | None, typer.Option(help="The day of the first release. Default: next Monday.")] = None,
+) -> None:
+    """Make a course of your own, with a new term seed."""
+    from ..build.create import create_course, next_monday
+    from ..course.dates import parse_moment
+
+    try:
+        first_day = parse_moment(start).date() if start else next_monday()
+    except ValueError as error:
+        raise CourseError(f"--start: {error}.") from error
+    create_course(folder, first_day)
+    say(f"Made a course in {folder}, starting on {first_day:%A %d %B %Y}. It holds the answers: keep it private.")
+    say(f"Next: set the time zone, dates and late policy in {folder / 'course' / 'course.toml'},")
+    say("then run `curvework status` in that folder.")
+
+
+@app.command()
+def build(week: OptionalWeek = None, jobs: Jobs = None) -> None:
+    """Prove a week in solutions/, or every week, and write its notebooks."""
+    start_warming()
+    from ..build.command import build as build_week
+    from ..run import confine, executors
+
+    course = open_course()
+    names = [course.resolve(week)] if week else list(course.require_settings().weeks)
+    confined = confine.obstacle() is None  # the code is the author's own, so any machine may build
+    with executors.local(jobs, confined) as workers:
+        for name in names:
+            trials = build_week(course, name, workers, confined)
+            say(f"{name}: proven on {trials} trial notebooks, and written to {Path('notebooks', name)}.")

@@ -1,0 +1,66 @@
+"""What the commands share."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from ..course.folder import Course
+
+app = typer.Typer(
+    help="Teach and grade the curvework course. Each command works on the course in the current folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+# No markup or emoji codes: students' text is printed as it is.
+console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+errors = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+WeekArgument = Annotated[str, typer.Argument(metavar="WEEK", help="A week's folder name or number, or an assignment.")]
+OptionalWeek = Annotated[str | None, typer.Argument(metavar="[WEEK]", help="A week's folder name or number.")]
+Jobs = Annotated[int | None, typer.Option(min=1, max=256, help="How many notebooks run at once. Default: one a core.")]
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run students' code unconfined, with your own rights.")]
+
+
+def say(text: str = "") -> None:
+    """A file's name could hold a terminal's control codes."""
+    console.print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text))
+
+
+def open_course() -> "Course":
+    from ..course.folder import Course
+
+    return Course.open()
+
+
+def start_warming() -> None:
+    """The warm process loads its libraries while this one loads nbgrader."""
+    from ..run.launch import launcher
+
+    launcher()
+
+
+def shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

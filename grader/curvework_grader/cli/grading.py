@@ -1,0 +1,113 @@
+"""grade and demo."""
+
+import time
+from collections import Counter
+from datetime import date, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import CourseError
+from .common import Jobs, NoSandbox, WeekArgument, app, count, open_course, progress_bar, say, shown, start_warming
+
+if TYPE_CHECKING:
+    from ..course.folder import Course
+    from ..grade.pipeline import Summary
+
+MOST_LISTED = 30
+DEMO_MARKER = ".curvework-demo"
+
+
+@app.command()
+def grade(
+    week: WeekArgument,
+    force: Annotated[bool, typer.Option("--force", help="Run every notebook again, changed or not.")] = False,
+    jobs: Jobs = None,
+    no_sandbox: NoSandbox = False,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster you trust.")] = None,
+) -> None:
+    """Take in a week's submissions, run and mark them, and write feedback."""
+    started = time.monotonic()
+    if not cluster:
+        start_warming()
+    from ..grade import pipeline
+    from ..run import executors
+
+    course = open_course()
+    name = course.resolve(week)
+    with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
+        if not course.submitters(name):
+            where = shown(course.path("submitted", name, "STUDENT"))
+            raise CourseError(f"{name} has no submissions. Give the LMS download after WEEK, or put them in {where}.")
+        with progress_bar(f"Grading {name}") as progress:
+            summary = pipeline.grade(course, name, workers, force=force, confined=not no_sandbox, progress=progress)
+    _summarise(course, name, summary, time.monotonic() - started)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder, or an earlier demo.")] = Path("demo"),
+    students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the simulated class.")] = 30,
+    week: Annotated[str | None, typer.Option(help="Default: the first week.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Make a new course with a simulated class, and grade it."""
+    start_warming()
+    from ..assignment import Assignment
+    from ..build.create import create_course
+    from ..course.folder import Course
+    from ..demo.simulate import simulate_class
+    from ..grade import pipeline
+    from ..run import confine, executors
+
+    if not (folder / DEMO_MARKER).is_file():
+        create_course(folder, date.today() - timedelta(weeks=10), term_seed="demo")
+        (folder / DEMO_MARKER).touch()
+    course = Course.open(folder)
+    name = course.resolve(week) if week else course.assignments()[0]
+    simulated = simulate_class(Assignment.load(course, name), students)
+    started = time.monotonic()
+    confined = confine.obstacle() is None  # only the simulated notebooks run, and they are our own
+    with executors.local(jobs, confined) as workers, progress_bar(f"Grading {name}") as progress:
+        summary = pipeline.grade(course, name, workers, confined=confined, only=set(simulated), progress=progress)
+    say(f"A simulated class of {students} has handed in {name}.")
+    _summarise(course, name, summary, time.monotonic() - started)
+    results = {student: summary.standings[student].result for student in simulated}
+    slips = {s: {v.outcome for v in result.verdicts} for s, result in results.items() if result and not result.held}
+    example = max(slips, key=lambda student: len(slips[student] & {"followed", "wrong"}))
+    say("\nOpen these:")
+    say(f"  Feedback   {shown(next(course.path('feedback', name, example).glob('*.html')))}")
+    say(f"  Notebooks  {shown(course.folder / 'notebooks' / name)}")
+    say(f"Then, in {folder}, try `curvework mark {name}` and `curvework report {name}`.")
+
+
+def _summarise(course: "Course", name: str, summary: "Summary", seconds: float) -> None:
+    handed_in = [standing for standing in summary.standings.values() if standing.status != "missing"]
+    work = {"run": summary.ran, "marked from stored runs": summary.from_stored_runs, "unchanged": summary.unchanged}
+    done = ", ".join(f"{number:,} {what}" for what, number in work.items() if number)
+    say(f"{name}: {count(len(handed_in), 'submission')} in {seconds:.1f} s{f' ({done})' if done else ''}.")
+    statuses = Counter(standing.status for standing in summary.standings.values())
+    say("  " + ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items())))
+    if scores := sorted(standing.score for standing in handed_in if standing.score is not None):
+        middle = (scores[len(scores) // 2] + scores[(len(scores) - 1) // 2]) / 2
+        say(f"  Scores from {scores[0]:g} to {scores[-1]:g}, median {middle:g}, out of {handed_in[0].max_score:g}")
+    for warning in summary.warnings:
+        say(f"Warning: {warning}")
+    _list("Held", [(each.student, each.reason) for each in handed_in if each.status == "held"])
+    _list(
+        "Repaired or flagged",
+        [(each.student, " ".join(each.notes)) for each in handed_in if each.notes and each.status != "held"],
+    )
+    say(f"Feedback is in {shown(course.path('feedback', name, 'STUDENT'))}.")
+    waiting = statuses["needs-marking"] + statuses["held"]
+    say(f"Next: curvework mark {name}" if waiting else f"Next: curvework export {name} --format csv --output marks.csv")
+
+
+def _list(heading: str, rows: list[tuple[str, str]]) -> None:
+    if rows:
+        say(f"{heading}:")
+    for student, text in rows[:MOST_LISTED]:
+        say(f"  {student}: {text[:400]}")
+    if len(rows) > MOST_LISTED:
+        say(f"  and {len(rows) - MOST_LISTED:,} more, listed by `curvework export`.")

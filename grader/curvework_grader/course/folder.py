@@ -1,0 +1,160 @@
+"""A course on disk: one of ours, with a course.toml, or any plain nbgrader course."""
+
+import contextlib
+import glob
+import logging
+import os
+import re
+import sysconfig
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from ..errors import CourseError
+from ..files import is_litter
+from .settings import SETTINGS_FILE, Settings, WeekSettings, load_settings
+
+QUIET = logging.getLogger("curvework.nbgrader")  # nbgrader's steps narrate; our commands report for themselves
+QUIET.addHandler(logging.NullHandler())
+QUIET.propagate = False
+
+
+@dataclass(frozen=True)
+class Course:
+    folder: Path
+    settings: Settings | None
+    config: Config
+    directory: CourseDirectory
+
+    @classmethod
+    def open(cls, folder: Path | None = None) -> "Course":
+        folder = (folder or Path.cwd()).resolve()
+        settings = load_settings(folder) if (folder / SETTINGS_FILE).is_file() else None
+        has_config = (folder / "nbgrader_config.py").is_file()
+        if settings and not has_config:
+            raise CourseError(
+                f"{folder / 'nbgrader_config.py'} is missing. Copy it from a new `curvework init` course."
+            )
+        if not has_config and not (folder / "source").is_dir():
+            raise CourseError(f"{folder} is not a course. Change to your course's folder, or run `curvework init DIR`.")
+        with contextlib.chdir(folder):
+            app = NbGrader(raise_config_file_errors=True, log=QUIET)
+            try:
+                app.load_config_file()
+                directory = CourseDirectory(config=app.config, log=QUIET)
+                directory.root, directory.db_url = directory.root, _absolute(directory.db_url)
+            except Exception as error:
+                raise CourseError(f"nbgrader_config.py failed: {type(error).__name__}: {error}. Mend it.") from error
+        return cls(folder, settings, app.config, directory)
+
+    def require_settings(self) -> Settings:
+        if self.settings is None:
+            raise CourseError(
+                f"{self.folder / SETTINGS_FILE} is missing. This command needs a `curvework init` course."
+            )
+        return self.settings
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.settings.zone if self.settings else UTC
+
+    @property
+    def records(self) -> Path:
+        """nbgrader's root: submissions, the gradebook and feedback are below it."""
+        return Path(self.directory.root)
+
+    @property
+    def cache(self) -> Path:
+        """What can be made again, such as stored runs."""
+        return self.records / ".curvework"
+
+    def week(self, name: str) -> WeekSettings | None:
+        """None for a plain nbgrader assignment."""
+        return self.settings.weeks.get(name) if self.settings else None
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """`step` is source, release, submitted, autograded or feedback."""
+        return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, assignment))
+
+    def assignments(self) -> list[str]:
+        weeks = list(self.settings.weeks) if self.settings else []
+        plain = self._matches(self.path("source", "\0"))
+        return weeks + [name for name in plain if name not in weeks]
+
+    def resolve(self, given: str) -> str:
+        """An assignment's name, from that name in any letter case or from a week's number."""
+        names = self.assignments()
+        if given in names:
+            return given
+        wanted = Path(given.strip()).name.casefold()
+        numbered = re.compile(rf"0*{int(wanted)}(?!\d)") if wanted.isdecimal() else None
+        found = [name for name in names if name.casefold() == wanted or (numbered and numbered.match(name))]
+        if len(found) != 1:
+            listed = ", ".join(found or names) or "none yet"
+            raise CourseError(f'No single week is called "{given}". Choose one of: {listed}.')
+        return found[0]
+
+    def submitters(self, assignment: str) -> list[str]:
+        excluded = self.directory.student_id_exclude.split(",")
+        return [each for each in self._matches(self.path("submitted", assignment, "\0")) if each not in excluded]
+
+    @staticmethod
+    def _matches(pattern: Path) -> list[str]:
+        """The names that can stand for the NUL in a folder's path. Names are never used as patterns."""
+        before, after = str(pattern).split("\0")
+        paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+        names = (path[len(before) : len(path) - len(after)] for path in paths if Path(path).is_dir())
+        return sorted(name for name in names if not is_litter(name))
+
+    def gradebook(self) -> Gradebook:
+        self.records.mkdir(parents=True, exist_ok=True)
+        # nbgrader runs `alembic` from PATH to stamp a new gradebook, and the environment may not be activated.
+        scripts, search = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+        if scripts not in search.split(os.pathsep):
+            os.environ["PATH"] = os.pathsep.join([scripts, search])
+        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+
+    @property
+    def exchange(self) -> Path | None:
+        """The exchange that the course has chosen. nbgrader's world-writable default is never used."""
+        if self.settings:
+            return self.folder / self.settings.exchange.expanduser() if self.settings.exchange else None
+        root = self.config.Exchange.get("root")
+        return self.folder / root if root else None
+
+    def private_paths(self) -> tuple[str, ...]:
+        """Everything that student code must not read, wherever the configuration puts it."""
+        steps = ("source", "source_with_tests", "solution", "submitted", "autograded", "feedback")
+        paths = [self.folder, self.records, self.folder / "solutions", self.exchange]
+        paths += [self.records / getattr(self.directory, f"{step}_directory") for step in steps]
+        paths.append(Path("/usr/local/share/nbgrader"))
+        if self.directory.db_url.startswith("sqlite:///"):
+            paths.append(Path(self.directory.db_url.removeprefix("sqlite:///")))
+        return tuple(str(path) for path in paths if path)
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """One command at a time may change the course. The lock dies with its process."""
+        self.cache.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.cache / "lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            logging.getLogger("curvework").warning("Waiting for another curvework command in this course to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _absolute(db_url: str) -> str:
+    path = db_url.removeprefix("sqlite:///")
+    return db_url if path == db_url else f"sqlite:///{Path(path).absolute()}"

@@ -1,0 +1,1 @@
+"""A simulated class, for the demo, the tests and the benchmark."""

@@ -1,0 +1,60 @@
+"""Writing files so that a kill leaves the old or the new, and telling whether contents changed."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Make a generated folder hold exactly these files, touching only those that differ."""
+    for name, content in files.items():
+        path = folder / name
+        if not path.is_file() or path.read_bytes() != content:
+            write_atomically(path, content)
+    for name, path in files_under(folder).items():
+        if name not in files:
+            path.unlink()
+
+
+def is_litter(name: str) -> bool:
+    """Files and folders that systems and editors leave behind."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """Regular files by relative name. Links are not followed: one could point at a solution."""
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_litter(name)]
+        for path in (Path(parent, name) for name in names if not is_litter(name)):
+            if path.is_file() and not path.is_symlink():
+                found[path.relative_to(folder).as_posix()] = path
+    return dict(sorted(found.items()))
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    return {name: path.read_bytes() for name, path in files_under(folder).items()}
+
+
+def digest(*parts: object) -> str:
+    """A fingerprint of bytes, mappings, and values with a stable repr."""
+    running = hashlib.blake2b(digest_size=16)
+    for part in parts:
+        if isinstance(part, Mapping):
+            part = digest(*(each for item in sorted(part.items()) for each in item))
+        data = part if isinstance(part, bytes) else ascii(part).encode()
+        running.update(b"%d:" % len(data))
+        running.update(data)
+    return running.hexdigest()

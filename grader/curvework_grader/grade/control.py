@@ -1,0 +1,54 @@
+"""Run the instructor's own notebook first, so that a class is never given zeros for what this machine lacks."""
+
+from ..assignment import Assignment
+from ..errors import CourseError, Hold
+from ..mark.executed import trouble
+from ..read.identify import Piece
+from ..read.rebuild import Rebuilt
+from ..read.submission import Submission
+from ..read.template import Template
+from ..run.job import Run
+from .examine import examine
+
+MACHINE_FAULTS = (
+    "ImportError", "ModuleNotFoundError", "PermissionError", "FileNotFoundError", "OSError", "URLError",
+    "ConnectionError", "gaierror", "MemoryError",
+)  # fmt: skip
+
+
+def model_submission(assignment: Assignment) -> Submission:
+    return Submission(tuple(_solved(assignment, template) for template in assignment.templates), {}, ())
+
+
+def _solved(assignment: Assignment, template: Template) -> Rebuilt:
+    source = assignment.sources[template.name]
+    answers = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell.source for cell in source.cells}
+    pieces = (
+        Piece(
+            slot, slot.cell_type, answers.get(slot.grade_id, slot.released) if slot.role == "answer" else slot.released
+        )
+        for slot in template.slots
+    )
+    return Rebuilt(template, tuple(pieces))
+
+
+def check_control(assignment: Assignment, run: Run) -> str | None:
+    """Raises if the machine is at fault. Returns a warning if the instructor's answers merely fail a test."""
+    try:
+        examined = examine(assignment, model_submission(assignment), run)
+    except Hold as hold:
+        return f"The source notebook of {assignment.name} would be held: {hold}"
+    failed = [v.cell for v in examined.verdicts if v.points is not None and v.points < v.max_points]
+    for ran in examined.notebooks if failed else ():
+        for cell in ran.cells:
+            outcome = cell.checked
+            if outcome.stopped or (outcome.failure and outcome.failure.name in MACHINE_FAULTS):
+                raise CourseError(
+                    f"{assignment.name} cannot be graded here, so nothing was recorded: in your own "
+                    f"{ran.notebook.template.name}.ipynb, code cell {cell.number} {trouble(outcome, assignment.limits)}. "
+                    "Install what it needs, put its data beside it, or raise its limits."
+                )
+    tests = {slot.grade_id for template in assignment.templates for slot in template.slots if slot.role == "test"}
+    if failed := [cell for cell in failed if cell in tests]:
+        return f"The source notebook of {assignment.name} does not pass its own tests: {', '.join(failed)}."
+    return None

@@ -1,0 +1,88 @@
+"""Save one submission's result, its executed notebook and its feedback, together or not at all."""
+
+import contextlib
+import shutil
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from ..assignment import Assignment
+from ..files import digest, write_folder
+from ..mark.executed import Executed
+from ..mark.verdict import Result
+from ..read.submission import SECRET, TIMESTAMP
+from ..record.autograded import autograded_notebook
+from ..record.book import Book
+from ..record.save import save_feedback_fingerprint, save_result
+from ..record.standing import Standing
+from ..report.feedback import feedback_page
+
+MOST_COPIED_BYTES = 1_000_000  # formgrader shows a notebook's pictures from autograded/; large data stay out
+
+
+def feedback_fingerprint(standing: Standing) -> str:
+    marks = [(place, mark.points, mark.manual, mark.needs_a_look) for place, mark in standing.marks.items()]
+    flag = standing.result and standing.result.id_flag
+    return digest(
+        standing.fingerprint, standing.status, marks, standing.comments, standing.penalty, standing.seconds_late, flag
+    )
+
+
+def feedback_is_current(assignment: Assignment, standing: Standing) -> bool:
+    folder = assignment.course.path("feedback", assignment.name, standing.student)
+    written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in assignment.sources)
+    return written and standing.feedback_fingerprint == feedback_fingerprint(standing)
+
+
+def deliver(
+    assignment: Assignment,
+    book: Book,
+    student: str,
+    result: Result,
+    fingerprint: str,
+    handed_in: datetime | None,
+    notebooks: list[Executed],
+    files: Mapping[str, bytes],
+) -> None:
+    """The gradebook is committed last, so a run that is killed before then does this student again."""
+    with book.engine.begin() as connection:
+        standing = save_result(connection, book, student, result, fingerprint, handed_in)
+        _write_files(assignment, standing, result, notebooks, files)
+        save_feedback_fingerprint(connection, book, student, feedback_fingerprint(standing))
+
+
+def withdraw(assignment: Assignment, book: Book, student: str, result: Result, handed_in: datetime | None) -> None:
+    """After a failure to write. If even this fails, the student is still held as pending or as not graded."""
+    with contextlib.suppress(OSError, SQLAlchemyError):
+        deliver(assignment, book, student, result, "", handed_in, [], {})
+
+
+def _write_files(
+    assignment: Assignment, standing: Standing, result: Result, notebooks: list[Executed], files: Mapping[str, bytes]
+) -> None:
+    feedback, autograded = (
+        assignment.course.path(s, assignment.name, standing.student) for s in ("feedback", "autograded")
+    )
+    if standing.status == "held" or not notebooks:
+        for folder in (feedback, autograded):
+            shutil.rmtree(folder, ignore_errors=True)
+    if standing.status == "held":
+        return
+    # nbgrader reads the time back, and would misread the student's own spelling of it.
+    stamp = {TIMESTAMP: f"{standing.handed_in:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if standing.handed_in else {}
+    stamp |= {SECRET: files[SECRET]} if SECRET in files else {}
+    lesson = assignment.week and f"{assignment.week.lesson_path.stem}.ipynb"
+    ran = {each.notebook.template: each for each in notebooks}
+    pages = {
+        f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)
+        for t in assignment.templates
+    }
+    write_folder(feedback, {name: page.encode(errors="replace") for name, page in pages.items()} | stamp)
+    if notebooks:
+        executed = {
+            f"{t.name}.ipynb": autograded_notebook(each, result.verdicts, assignment.limits) for t, each in ran.items()
+        }
+        beside = {n: data for n, data in assignment.files_with(dict(files)).items() if len(data) <= MOST_COPIED_BYTES}
+        beside = {name: data for name, data in beside.items() if ".ipynb" not in name and name != TIMESTAMP}
+        write_folder(autograded, beside | executed | stamp)

@@ -1,0 +1,1 @@
+"""Step 3: judge plain data, outside the student's process."""

@@ -1,0 +1,71 @@
+"""Decide whether a wrong answer was a real attempt, and so may be built on, and recover its value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from curvework.answers.plain import ModelAnswer, NumbersAnswer
+
+from ..keys.numerics import Fit, ols
+
+MOST_TERMS = 60
+
+
+def number_value(answer: NumbersAnswer) -> Any:
+    return float(answer.values[0]) if len(answer.values) == 1 else answer.values
+
+
+def looks_computed(answer: NumbersAnswer, true_value: Any, whole: bool) -> bool:
+    """0, 1, 0.5 and 100 are placeholders or guesses. A whole-number answer may be any modest count."""
+    if whole:
+        most = 10 * np.abs(true_value).max() + 20
+        return bool(((answer.values == answer.values.round()) & (answer.values > 0) & (answer.values <= most)).all())
+    return all(float(f"{value:.1g}") != value for value in answer.values)
+
+
+def own_fit(answer: ModelAnswer, true_fit: Fit, frames: Sequence[pd.DataFrame]) -> Fit | None:
+    """The student's model in the data's row order, if it is a least-squares fit to their data that explains something."""
+    rows_used, terms = answer.design.shape
+    if not 1 <= terms <= min(MOST_TERMS, rows_used - 1) or 2 * rows_used < true_fit.n:
+        return None
+    located = next(_locate_rows(answer, true_fit, frames), None)
+    if located is None:
+        return None
+    rows, available = located
+    order = np.argsort(rows)
+    try:
+        fit = ols(answer.response[order], answer.design[order], intercept=False)
+    except (ValueError, np.linalg.LinAlgError):
+        return None
+    spread = fit.y.std()
+    genuine = np.allclose(fit.fitted, answer.fitted[order], rtol=0, atol=1e-5 * spread)
+    if not genuine or min(fit.fitted.std(), fit.residuals.std()) <= 1e-6 * spread:
+        return None
+    covariance = None if answer.cov_type == "nonrobust" else answer.covariance
+    return replace(fit, given_covariance=covariance, rows=None if rows_used == available else rows[order])
+
+
+def _locate_rows(
+    answer: ModelAnswer, true_fit: Fit, frames: Sequence[pd.DataFrame]
+) -> Iterator[tuple[NDArray[np.intp], int]]:
+    """Ways of matching the model's rows with the data's, such that its response is a column or a transform of one."""
+    tables = [frame.select_dtypes("number").to_numpy(float) for frame in frames]
+    for table in [*tables, true_fit.y[:, None]]:
+        guesses = [np.arange(len(table))] if len(table) == len(answer.response) else []
+        labels = answer.row_labels
+        if labels is not None and len(set(labels)) == len(labels) and 0 <= labels.min() <= labels.max() < len(table):
+            guesses.insert(0, labels.astype(np.intp))
+        for rows in guesses:
+            if any(_in_step(answer.response, column) for column in table[rows].T):
+                yield rows, len(table)
+
+
+def _in_step(response: NDArray[np.float64], column: NDArray[np.float64]) -> bool:
+    order = np.argsort(column)
+    along, steps = np.diff(column[order]), np.diff(response[order])
+    signs = np.sign(np.where(np.abs(steps) <= 1e-12 * np.ptp(response), 0, steps))
+    return bool(along.any()) and any(np.array_equal(signs, way * np.sign(along)) for way in (1, -1))

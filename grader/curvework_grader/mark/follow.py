@@ -1,0 +1,103 @@
+"""Mark one student's answers in order, charging each slip once."""
+
+import contextlib
+import itertools
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvework.answers.diagnosis import Diagnosis, diagnose
+from curvework.answers.form import plain_words
+from curvework.answers.plain import Answer, ModelAnswer, NumbersAnswer, TextAnswer
+
+from ..keys.declare import Question
+from ..keys.load import Computed, KeyFault, Truth
+from .attempt import looks_computed, number_value, own_fit
+
+MOST_ROUTES = 32
+
+
+@dataclass(frozen=True)
+class Route:
+    """One value that a step can have for this student, and the wrong answers that it rests on."""
+
+    computed: Computed
+    slips: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    diagnosis: Diagnosis
+    follows: frozenset[str]  # the earlier wrong answers that the matching value rests on
+
+
+class Marker:
+    def __init__(self, truth: Truth) -> None:
+        self.truth = truth
+        self._own: dict[str, list[Route]] = {}
+        self._implied: dict[str, list[Route]] = {}
+
+    def judge(self, question: Question, answer: Answer) -> Judgement:
+        """Raises KeyFault only if the key fails on the true values."""
+        routes = [Route(self.truth[question.name]), *self._implied_routes(question.name)]
+        routes.sort(key=lambda route: len(route.slips))
+        expectations = [route.computed.expectation for route in routes if route.computed.expectation]
+        diagnosis = diagnose(question.name, answer, question.form, expectations)
+        route = routes[diagnosis.expectation]
+        if diagnosis.outcome in ("right", "wrong"):
+            slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                values = list(self._usable_values(question, answer, diagnosis, route.computed))
+            self._own[question.name] = [Route(Computed(value), slips) for value in values]
+        return Judgement(diagnosis, route.slips)
+
+    def _implied_routes(self, name: str) -> list[Route]:
+        """What the step gives from the student's own earlier answers."""
+        if name not in self._implied:
+            step = self.truth.key.steps[name]
+            choices = [
+                [*self._other_routes(need), Route(Computed(self.truth.argument(step, need)))] for need in step.needs
+            ]
+            # The last combination is the true one. The first uses the student's own answers throughout.
+            combinations = list(itertools.islice(itertools.product(*choices), MOST_ROUTES + 1))[:-1]
+            self._implied[name] = []
+            for inputs in combinations:
+                with contextlib.suppress(KeyFault):  # no value from a student can make a key fail
+                    computed = self.truth.compute(step, [each.computed.value for each in inputs])
+                    self._implied[name].append(Route(computed, frozenset().union(*(each.slips for each in inputs))))
+        return self._implied[name]
+
+    def _other_routes(self, name: str) -> list[Route]:
+        if name not in self.truth.key.steps:
+            return []
+        return [*self._own.get(name, []), *self._implied_routes(name)]
+
+    def _usable_values(self, question: Question, answer: Answer, found: Diagnosis, against: Computed) -> Iterator[Any]:
+        """The values that later answers may build on, beside those that the key already computes."""
+        assert against.expected and against.expectation
+        right = found.outcome == "right"
+        named = [slip.value for slip in against.expected.mistakes if found.slip and slip.name == found.slip.name]
+        if isinstance(answer, NumbersAnswer):
+            real = right or named or looks_computed(answer, against.value, whole=question.form.decimals == 0)
+            # A right answer that was rounded is built on too.
+            if real and not np.allclose(answer.values, against.value, rtol=1e-7, atol=0):
+                yield number_value(answer)
+        elif isinstance(answer, TextAnswer):
+            chosen = next(each for each in question.form.options if plain_words(each) == plain_words(answer.text))
+            if chosen != against.value:
+                yield chosen
+        elif question.form.kind == "model":
+            others = zip(against.expected.also, against.expectation.right[1:], strict=True)
+            yield from named + [value for value, target in others if right and target.matches(answer, question.form)]
+            if isinstance(answer, ModelAnswer) and not right and (fit := own_fit(answer, against.value, self._frames)):
+                yield fit
+
+    @property
+    def _frames(self) -> list[pd.DataFrame]:
+        """The student's own tables: those that the key uses."""
+        needed = sorted({need for step in self.truth.key.steps.values() for need in step.needs})
+        return [table for name in needed if isinstance(table := self.truth.data.get(name), pd.DataFrame)]

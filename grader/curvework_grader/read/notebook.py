@@ -1,0 +1,72 @@
+"""A handed-in file, reduced to its cells. Whatever else it says about itself is ignored."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import nbformat
+
+from ..errors import Hold
+
+MOST_CELLS = 2_000
+MOST_SOURCE_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class HandedCell:
+    cell_type: str
+    source: str
+    id: str | None = None
+    grade_id: str | None = None
+    ran_cleanly: bool = False  # in the student's own kernel, as its saved output shows
+    attachments: Any = None
+
+
+def read_cells(name: str, content: bytes) -> list[HandedCell]:
+    try:
+        notebook = json.loads(content)
+        if "worksheets" in notebook and "cells" not in notebook:
+            notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
+        if len(notebook["cells"]) > MOST_CELLS:
+            raise Hold(f"{name} has more than {MOST_CELLS:,} cells. Ask the student for a shorter notebook.")
+        cells = [_cell(cell) for cell in notebook["cells"]]
+    except Hold:
+        raise
+    except Exception as error:  # any bytes may be handed in, and nbformat raises many kinds of error
+        raise Hold(f"{name} cannot be read: {_cause(content, error)}. Ask the student to hand it in again.") from error
+    if sum(len(cell.source) for cell in cells) > MOST_SOURCE_CHARACTERS:
+        raise Hold(f"{name} has more than {MOST_SOURCE_CHARACTERS:,} characters of code and text. Ask for less.")
+    return cells
+
+
+def _cause(content: bytes, error: Exception) -> str:
+    if not content.strip():
+        return "it is empty"
+    if re.search(rb"(?m)^<{7} ", content):
+        return "it has an unresolved merge conflict"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if isinstance(error, json.JSONDecodeError) and content.lstrip().startswith(b"{"):
+        return f"it is cut short or damaged at line {error.lineno}"
+    return "it is not a Jupyter notebook"
+
+
+def _cell(cell: dict[str, Any]) -> HandedCell:
+    text = "".join(cell.get("source") or "")
+    outputs = cell.get("outputs")
+    failed = isinstance(outputs, list) and any(_within(output, "output_type") == "error" for output in outputs)
+    return HandedCell(
+        cell_type=cell.get("cell_type") if cell.get("cell_type") in ("code", "raw") else "markdown",  # type: ignore[arg-type]
+        source=re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode(),
+        id=_within(cell, "id"),
+        grade_id=_within(cell, "metadata", "nbgrader", "grade_id"),
+        ran_cleanly=bool(cell.get("execution_count")) and not failed,
+        attachments=cell.get("attachments"),
+    )
+
+
+def _within(value: Any, *keys: str) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else None

@@ -1,0 +1,145 @@
+"""One student's folder: which file is which notebook, what came with it, and when it was handed in."""
+
+import fnmatch
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from pathlib import Path, PurePosixPath
+
+from ..course.dates import parse_moment
+from ..errors import Hold
+from ..files import files_under
+from .code import lines_of
+from .identify import match_slots
+from .notebook import HandedCell, read_cells
+from .rebuild import Rebuilt, rebuild
+from .template import Template
+
+MOST_BYTES = 200_000_000
+MOST_FILES = 5_000
+
+TIMESTAMP = "timestamp.txt"
+LATE_MARKER = "late_by_unknown_time.txt"  # left by an LMS download that says late, but not by how much
+SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback under it
+
+Rivals = Callable[[], Mapping[str, Iterable[Template]]]
+
+
+@dataclass(frozen=True)
+class Submission:
+    notebooks: tuple[Rebuilt, ...]
+    files: dict[str, bytes]
+    notes: tuple[str, ...]
+
+
+def read_files(folder: Path) -> dict[str, bytes]:
+    try:
+        paths = files_under(folder)
+        if len(paths) > MOST_FILES or sum(path.stat().st_size for path in paths.values()) > MOST_BYTES:
+            raise Hold(f"It has more than {MOST_FILES:,} files or {MOST_BYTES // 10**6} MB. Remove what is not needed.")
+        return {name: path.read_bytes() for name, path in paths.items()}
+    except OSError as error:
+        raise Hold(f"Its files cannot be opened ({error}). Check their permissions.", passing=True) from error
+
+
+def handed_in(files: Mapping[str, bytes], zone: tzinfo) -> datetime | None:
+    """nbgrader's convention: a time with no zone is UTC. `zone` only explains abbreviations such as CST."""
+    text = files.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
+    try:
+        return parse_moment(text, abbreviations_of=zone) if text else None
+    except ValueError as error:
+        raise Hold(f"{TIMESTAMP}: {error}.") from error
+
+
+def read_submission(
+    files: Mapping[str, bytes], templates: tuple[Template, ...], rivals: Rivals, chosen: str | None = None
+) -> Submission:
+    """`rivals` gives the course's other assignments. `chosen` is the TA's choice between two candidates."""
+    notes: list[str] = []
+    candidates: dict[Template, dict[str, list[HandedCell]]] = {template: {} for template in templates}
+    unplaced: dict[str, str] = {}
+    unreadable = set()
+    for name in (name for name in files if ".ipynb" in name.casefold() or _is_renamed_notebook(name, files[name])):
+        try:
+            cells = read_cells(name, files[name])
+            candidates[_belongs_to(name, cells, templates, rivals)][name] = cells
+        except Hold as hold:
+            unplaced[name] = str(hold)
+            unreadable.update([name] if hold.__cause__ else [])
+    notebooks = []
+    for template, found in candidates.items():
+        namesakes = sorted(name for name in unreadable if template.name.casefold() in name.casefold())
+        if chosen in found:
+            found = {chosen: found[chosen]}
+        elif namesakes or (not found and unplaced):
+            raise Hold(unplaced[namesakes[0] if namesakes else max(unplaced, key=lambda name: template.name in name)])
+        notebooks.append(_choose(template, found, notes))
+    if not any(candidates.values()):
+        raise Hold(
+            f"It holds no notebook, only: {', '.join(list(files)[:5]) or 'an empty folder'}. Ask for the .ipynb."
+        )
+    notes += [unplaced[name] for name in sorted(unreadable)]
+    placed = {name for found in candidates.values() for name in found}
+    beside = PurePosixPath(min(placed, key=len)).parent
+    extra = {
+        str(PurePosixPath(name).relative_to(beside)): content
+        for name, content in files.items()
+        if name not in (*placed, TIMESTAMP, LATE_MARKER, SECRET) and PurePosixPath(name).is_relative_to(beside)
+    }
+    return Submission(tuple(notebooks), extra, tuple(notes))
+
+
+def _is_renamed_notebook(name: str, content: bytes) -> bool:
+    return PurePosixPath(name).suffix.casefold() in ("", ".json", ".txt") and b'"cell_type"' in content[:2000]
+
+
+def _likeness(cells: list[HandedCell], template: Template) -> tuple[float, float]:
+    """The share of the released cells that are recognisably here, and the share of its fixed text that is."""
+    present = {line for cell in cells for line in lines_of(cell.source)}
+    fixed = [line for slot in template.slots if slot.role != "answer" for line in slot.lines]
+    recognised = len(set(match_slots(cells, template)) - {None}) / max(len(template.slots), 1)
+    return recognised, sum(line in present for line in fixed) / len(fixed) if fixed else recognised
+
+
+def _belongs_to(name: str, cells: list[HandedCell], templates: tuple[Template, ...], rivals: Rivals) -> Template:
+    scores = {template: _likeness(cells, template) for template in templates}
+    best = max(templates, key=lambda each: (sum(scores[each]), PurePosixPath(name).stem == each.name))
+    recognised, text = scores[best]
+    if recognised < 1 or text < 1:
+        for assignment, others in rivals().items():
+            if any(sum(_likeness(cells, other)) > recognised + text for other in others):
+                raise Hold(f"{name} is the notebook of {assignment}. Ask the student for this assignment's.")
+    # Ids such as q1 recur in many assignments, so they count only beside some of the text, or when nearly all agree.
+    if text < 0.5 and not (recognised >= 0.4 and text >= 0.15) and recognised < 0.9:
+        raise Hold(f"{name} is not a copy of {best.name}.ipynb. Ask the student for the assignment's own notebook.")
+    return best
+
+
+def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[str]) -> Rebuilt:
+    if not found:
+        notes.append(f"{template.name}.ipynb was not handed in.")
+        return Rebuilt(template, rebuild([], template).pieces)
+    rebuilt = {name: rebuild(cells, template) for name, cells in found.items()}
+    work = {name: _own_work(notebook) for name, notebook in rebuilt.items()}
+    # An untouched copy, or a second copy of the same work, is no rival.
+    if len({each for each in work.values() if each}) > 1:
+        raise Hold(f"There are {len(found)} different copies: {', '.join(found)}. Choose one in `curvework mark`.")
+    name = max(found, key=lambda each: bool(work[each]))
+    if name != f"{template.name}.ipynb":
+        notes.append(f"{name} was marked as {template.name}.ipynb.")
+    notes += rebuilt[name].repairs
+    return rebuilt[name]
+
+
+def _own_work(notebook: Rebuilt) -> tuple[str, ...]:
+    return tuple(piece.source.strip() for piece in notebook.pieces if piece.is_students and not piece.untouched)
+
+
+def without_ignored(files: Mapping[str, bytes], patterns: Iterable[str]) -> dict[str, bytes]:
+    """nbgrader's `ignore` patterns apply to every part of a path."""
+    patterns = list(patterns)
+    return {
+        name: content
+        for name, content in files.items()
+        if not any(fnmatch.filter(PurePosixPath(name).parts, pattern) for pattern in patterns)
+    }

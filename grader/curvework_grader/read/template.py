@@ -1,0 +1,124 @@
+"""The released notebook, as nbgrader makes it from the instructor's, with each cell's part in the marking."""
+
+import copy
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from nbformat import NotebookNode
+from nbgrader import preprocessors, utils
+from traitlets.config import Config
+
+from ..course.folder import QUIET
+from ..errors import CourseError
+from .code import lines_of, names_used
+
+# nbgrader's generate_assignment, in its two halves: the gradebook keeps what the first half makes.
+BEFORE_HIDING = ("IncludeHeaderFooter", "LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata")
+HIDING = ("ClearHiddenTests", "ClearMarkScheme")
+
+# A free cell is code that the instructor wrote and the student may change.
+Role = Literal["text", "given", "free", "answer", "test", "task"]
+
+
+@dataclass(frozen=True, eq=False)
+class Slot:
+    """One cell of the released notebook."""
+
+    position: int
+    role: Role
+    cell_type: str
+    id: str | None
+    grade_id: str | None
+    released: str
+    full: str  # with any hidden tests
+    points: float | None
+    metadata: dict[str, Any]
+    title: str
+
+    @property
+    def fixed(self) -> bool:
+        return self.role not in ("answer", "free")
+
+    @property
+    def question(self) -> str | None:
+        """In our own weeks, the key's question that this cell answers or tests."""
+        return self.metadata.get("curvework", {}).get("question")
+
+    @property
+    def makes_data(self) -> bool:
+        return bool(self.metadata.get("curvework", {}).get("data"))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return lines_of(self.released)
+
+    @cached_property
+    def needs(self) -> set[str]:
+        return {self.question} if self.question else names_used(self.full)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    name: str
+    slots: tuple[Slot, ...]
+    saved: NotebookNode  # what nbgrader's gradebook keeps
+    released: NotebookNode
+
+    @property
+    def graded(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.points is not None]
+
+    def answers_for(self, graded: Slot) -> list[Slot]:
+        """The answer cells that a graded cell judges: for a test, the nearest run of them above it."""
+        if graded.role != "test":
+            return [graded]
+        answers: list[Slot] = []
+        for slot in reversed(self.slots[: graded.position]):
+            if slot.role == "answer" and slot.cell_type == "code":
+                answers.insert(0, slot)
+            elif answers and (slot.points is not None or slot.makes_data):
+                break
+        return answers
+
+
+def make_template(name: str, source: NotebookNode, config: Config, folder: str) -> Template:
+    resources = {"nbgrader": {"notebook": name}, "metadata": {"path": folder}}
+    try:
+        saved = _apply(BEFORE_HIDING, source, config, resources)
+        released = _apply(HIDING, saved, config, resources)
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise CourseError(f"nbgrader cannot make {name}.ipynb into an assignment: {cause}. Mend the source.") from error
+    slots, title = [], ""
+    for position, (full, cell) in enumerate(zip(saved.cells, released.cells, strict=True)):
+        if cell.cell_type == "markdown":
+            title = next(reversed(re.findall(r"(?m)^#{1,6} +(.+)$", cell.source)), title)
+        marks = cell.metadata.get("nbgrader", {})
+        points = float(marks["points"]) if utils.is_grade(cell) or utils.is_task(cell) else None
+        slots.append(
+            Slot(
+                position, _role(cell), cell.cell_type, cell.get("id"), marks.get("grade_id"),
+                cell.source, full.source, points, full.metadata, title,
+            )
+        )  # fmt: skip
+    return Template(name, tuple(slots), saved, released)
+
+
+def _apply(steps: Iterable[str], notebook: NotebookNode, config: Config, resources: Any) -> NotebookNode:
+    notebook = copy.deepcopy(notebook)
+    for step in (*steps, "ComputeChecksums"):
+        notebook, _ = getattr(preprocessors, step)(config=config, log=QUIET).preprocess(notebook, resources)
+    return notebook
+
+
+def _role(cell: NotebookNode) -> Role:
+    if utils.is_solution(cell):
+        return "answer"
+    if utils.is_task(cell):
+        return "task"
+    if cell.cell_type != "code":
+        return "text"
+    return "test" if utils.is_grade(cell) else "given" if utils.is_locked(cell) else "free"

@@ -1,0 +1,1 @@
+"""Step 5: feedback for students, and marks and summaries for staff."""

@@ -1,0 +1,147 @@
+"""The student's process: confine it, then run steps and report each. Nothing here is trusted afterwards."""
+
+import ast
+import asyncio
+import builtins
+import contextlib
+import inspect
+import linecache
+import mmap
+import numbers
+import os
+import pickle
+import random
+import signal
+import socket
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from pydantic_core import to_json
+
+from curvework.answers.capture import capture
+from curvework.answers.plain import TextAnswer
+
+from . import confine, figures, wire
+from .job import PROOF, VALUE, Setup, Step
+from .recorder import TEST_FILE
+from .shell import NotebookShell
+
+OUT_OF_MEMORY = b'{"stopped": "memory"}'
+STALE_INTERRUPT = 0.2  # seconds: an interrupt this early was meant for the step before
+
+
+def serve(channel: socket.socket, shell: NotebookShell, rules: Any = None) -> None:
+    inbox = wire.Inbox(channel)
+    setup: Setup = pickle.loads(inbox.wait())  # only the grader has written to this socket so far
+    try:
+        _move_in(setup, rules)
+    except Exception as error:
+        wire.send(channel, f"{type(error).__name__}: {error}".encode())
+        return
+    runner = _Runner(shell, setup)
+    wire.send(channel, b"%d" % os.getpid())
+    own_pid = os.getpid()
+    with contextlib.suppress(EOFError):
+        while True:
+            for step in pickle.loads(inbox.wait()):
+                try:
+                    reply = runner.run(step)
+                except MemoryError:
+                    reply = OUT_OF_MEMORY
+                if os.getpid() != own_pid:
+                    return  # the cell forked, and only one of the two may answer
+                wire.send(channel, reply)
+
+
+def _move_in(setup: Setup, rules: Any) -> None:
+    home = str(Path(setup.scratch, "home"))
+    os.chdir(Path(setup.scratch, "work"))
+    os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home, NBGRADER_EXECUTION="autograde")
+    tempfile.tempdir = home
+    # The same unseeded "random" numbers on every run, so that a regrade gives the same marks.
+    random.seed(0)
+    np.random.seed(0)
+    if sys.platform == "linux":
+        confine.limit_resources(setup.memory_mb)
+    if setup.confined:
+        confine.confine(rules, setup.scratch)
+
+
+class _Runner:
+    def __init__(self, shell: NotebookShell, setup: Setup) -> None:
+        self._shell = shell
+        self._recorder = shell.recorder
+        self._names = shell.user_ns
+        self._memory_mb = setup.memory_mb
+        self._started: float | None = None
+        # Kept from before any student code runs, so that replacing them later changes nothing.
+        self._run_cell, self._compile, self._eval, self._capture = shell.run_cell, compile, eval, capture
+        self._builtins = dict(vars(builtins))
+        if not setup.draw:
+            shell.display_formatter.formatters["image/png"].pop(Figure)
+
+    def run(self, step: Step) -> bytes:
+        signal.signal(signal.SIGINT, self._interrupt)
+        extra: dict[str, Any] = {}
+        try:
+            self._started = time.monotonic()
+            try:
+                extra = getattr(self, f"_{step.kind}_step")(step.code)
+            finally:
+                figures.show_open_figures()
+                self._started = None
+        except BaseException as error:
+            self._started = None
+            NotebookShell.note(self._shell, error)
+        record = self._recorder.collect()
+        if record["failure"] and "MemoryError" in record["failure"]["name"] and not self._has_room():
+            return OUT_OF_MEMORY
+        return to_json(record | extra)
+
+    def _interrupt(self, *_: object) -> None:
+        if self._started is not None and time.monotonic() - self._started > STALE_INTERRUPT:
+            raise KeyboardInterrupt
+
+    def _has_room(self) -> bool:
+        """If the memory is still held, later cells would fail too, and the notebook must be replayed without it."""
+        try:
+            mmap.mmap(-1, self._memory_mb * 2**20 // 4).close()
+        except OSError:
+            return False
+        return True
+
+    def _cell_step(self, code: str) -> dict[str, Any]:
+        result = self._run_cell(code, store_history=True)
+        NotebookShell.note(self._shell, result.error_before_exec or result.error_in_exec)
+        return {}
+
+    def _capture_step(self, name: str) -> dict[str, Any]:
+        value = self._names.get(name)
+        if name == "student_id" and type(value) is int:  # a float would lose the last digits of a long id
+            return {"answer": TextAnswer(text=str(value)[:300])}
+        return {"answer": self._capture(value)}
+
+    def _test_step(self, code: str) -> dict[str, Any]:
+        """Run past IPython, whose hooks and transformers the student can change."""
+        sys.settrace(None)
+        vars(builtins).update(self._builtins)
+        self._names.pop(PROOF, None)
+        self._names.pop(VALUE, None)
+        linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
+        with self._shell.builtin_trap:
+            ran = self._eval(self._compile(code, TEST_FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), self._names)
+            if inspect.iscoroutine(ran):
+                asyncio.run(ran)
+        value = self._names.pop(VALUE, None)
+        return {"proof": self._names.pop(PROOF, ""), "value": _score_like(value)}
+
+
+def _score_like(value: object) -> str | None:
+    if isinstance(value, bool | np.bool_):
+        return str(bool(value))
+    return repr(float(value)) if isinstance(value, numbers.Real) else None

@@ -1,0 +1,62 @@
+"""Where jobs run: on this machine's cores, or on a Dask cluster. Both call the same `run_job`."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+
+from ..errors import CourseError
+from . import confine, launch
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    count: int
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def local(jobs: int | None = None, confined: bool = True) -> Iterator[Workers]:
+    """Each thread only watches a process, so threads are enough to fill the cores."""
+    _require_confinement("This machine", confine.obstacle() if confined else None)
+    count = jobs or cores()
+    executor = ThreadPoolExecutor(count)
+    try:
+        yield Workers(executor, count)
+    except BaseException:
+        executor.shutdown(wait=False, cancel_futures=True)
+        launch.stop_all()
+        raise
+    executor.shutdown()
+
+
+@contextlib.contextmanager
+def cluster(address: str, confined: bool = True) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise CourseError('--cluster needs Dask. Install it with: pip install "distributed"') from error
+    try:
+        client = Client(address, set_as_default=False, timeout=10)
+        client.wait_for_workers(1, timeout=30)
+        obstacles = client.run(confine.obstacle)
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise CourseError(f"No cluster with curvework on its workers answers at {address}: {cause}") from error
+    with client:
+        for worker, obstacle in obstacles.items():
+            _require_confinement(f"The worker at {worker}", obstacle if confined else None)
+        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+
+
+def _require_confinement(who: str, obstacle: str | None) -> None:
+    if obstacle:
+        raise CourseError(
+            f"{who} cannot confine students' code: {obstacle}. Grade on a machine that can, or pass --no-sandbox "
+            "to run their code with your own rights."
+        )

@@ -1,0 +1,96 @@
+"""What goes to a student's process, and what may come back."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from curvework.answers.plain import Answer, Plain
+
+MOST_TEXT_PER_CELL = 50_000  # characters; the rest is dropped
+MOST_OUTPUTS_PER_CELL = 60
+MOST_BYTES_PER_OUTPUT = 3_000_000
+MOST_OUTPUT_BYTES = 20_000_000  # for a whole notebook
+MOST_REPLY_BYTES = 32_000_000
+MOST_DISK_BYTES = 1_000_000_000
+MOST_PROCESSES = 64
+
+PROOF = "_curvework_proof"
+VALUE = "_curvework_value"
+SHOWN_TYPES = ("text/plain", "text/html", "text/markdown", "text/latex", "image/png", "image/jpeg", "image/svg+xml")
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float = 30
+    submission_seconds: float = 300
+    memory_mb: int = 2048
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell to run, a test to run to its end, or the name of a variable to capture."""
+
+    kind: Literal["cell", "test", "capture"]
+    code: str
+    with_hidden_tests: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """The notebooks of one submission. They share a scratch folder, and each gets a process of its own."""
+
+    notebooks: tuple[tuple[Step, ...], ...]
+    files: dict[str, bytes] = field(default_factory=dict)
+    limits: Limits = Limits()
+    confined: bool = True
+    draw: bool = True
+    private_paths: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The first message to a new process."""
+
+    scratch: str
+    memory_mb: int
+    confined: bool
+    draw: bool
+
+
+Short = Annotated[str, StringConstraints(max_length=2000)]
+Stop = Literal["time", "memory", "crash", "disk", "processes"]
+
+
+class Failure(Plain):
+    name: Short
+    message: Short = ""
+    line: Short = ""  # the student's own line that raised it
+
+
+class Output(Plain):
+    stream: Literal["stdout", "stderr"] | None = None
+    data: dict[str, str] = Field(max_length=len(SHOWN_TYPES))
+
+
+class Outcome(Plain):
+    """What one step did. It comes from the student's process, so nothing in it is trusted."""
+
+    outputs: list[Output] = Field([], max_length=MOST_OUTPUTS_PER_CELL + 1)
+    failure: Failure | None = None
+    stopped: Stop | None = None
+    answer: Answer | None = None
+    proof: Short = ""
+    value: Short | None = None  # a test's last expression, if it is a number or a truth value
+
+
+class Run(Plain):
+    """`shown` comes from processes that never saw a hidden test, so it is safe to show to the student."""
+
+    shown: list[list[Outcome]]
+    checked: list[list[Outcome]] | None = None
+
+
+class EngineFault(Exception):
+    """The grader failed, through no fault of the student's."""

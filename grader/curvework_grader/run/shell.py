@@ -1,0 +1,117 @@
+"""A real IPython shell that behaves as a notebook's kernel does, and records instead of sending."""
+
+import builtins
+import getpass
+import linecache
+import re
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from IPython.core.autocall import ExitAutocall
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from .job import MOST_TEXT_PER_CELL, SHOWN_TYPES
+from .recorder import TEST_FILE, Recorder, Stream, clean
+
+INSTALLS = re.compile(r"\s*(\S*python\S*\s+-m\s+)?(pip3?|conda|mamba|uv)\s+(\S+\s+)*?(install|add)\b")
+NOT_INSTALLED = "Nothing is installed while a notebook is graded, so this line was skipped.\n"
+
+
+class _Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.recorder.display(format_dict)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Publisher(DisplayPublisher):
+    shell: Any
+
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        self.shell.recorder.display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.recorder.clear()
+
+
+class NotebookShell(InteractiveShell):
+    recorder: Recorder
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        self.note(evalue)
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        self.note(sys.exception())  # IPython's own formatting takes longer than most cells
+
+    showsyntaxerror = showindentationerror = show_usage_error = showtraceback  # type: ignore[assignment]
+
+    def _format_exception_for_storage(self, exception: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
+
+    def note(self, error: BaseException | None) -> None:
+        if error is not None and self.recorder.failure is None:
+            self.recorder.failure = describe(error)
+
+    def ask_exit(self) -> None:
+        """exit() in a notebook ends nothing until the cell is over, and later cells should still be marked."""
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[Any, str]:
+        return gui, "inline"
+
+    def system(self, cmd: str) -> None:  # type: ignore[override]
+        command = self.var_expand(cmd, depth=1)
+        if INSTALLS.match(command[:500]):
+            self.recorder.write("stdout", NOT_INSTALLED)
+            return
+        with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+            assert process.stdout
+            while chunk := process.stdout.read(MOST_TEXT_PER_CELL):
+                sys.stdout.write(chunk.decode(errors="replace"))
+        self.user_ns["_exit_code"] = process.returncode
+
+
+def describe(error: BaseException) -> dict[str, str]:
+    """The exception, and the last line of the notebook's own code on the way to it."""
+    places = [(frame.f_code.co_filename, number) for frame, number in traceback.walk_tb(error.__traceback__)]
+    own = [place for place in places if place[0].startswith(("<ipython-input", TEST_FILE))]
+    line = linecache.getline(*own[-1]) if own else ""
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    if isinstance(error, SyntaxError):
+        line, message = str(error.text or line), str(error.msg)
+    return {"name": type(error).__name__[:200], "message": clean(message[:2000]), "line": clean(line.strip()[:300])}
+
+
+def _no_input(*args: Any, **kwargs: Any) -> str:
+    raise StdinNotImplementedError("Nobody can type an answer to input() while a notebook is graded.")
+
+
+def make_shell() -> NotebookShell:
+    config = Config()
+    config.HistoryManager.enabled = False  # it would start a thread, and a fork must have none
+    shell = NotebookShell.instance(config=config, displayhook_class=_Hook, display_pub_class=_Publisher)
+    shell.recorder = Recorder()
+    shell.display_formatter.active_types = list(SHOWN_TYPES)
+    shell.user_ns["exit"] = shell.user_ns["quit"] = ExitAutocall(shell)
+    shell.set_hook("show_in_pager", lambda *args, **kwargs: None, 0)
+    for installer in ("pip", "conda", "mamba", "uv"):
+        shell.register_magic_function(lambda line: shell.recorder.write("stdout", NOT_INSTALLED), "line", installer)
+    builtins.input = getpass.getpass = _no_input
+    sys.breakpointhook = lambda *args, **kwargs: None
+    sys.stdout, sys.stderr = Stream(shell.recorder, "stdout"), Stream(shell.recorder, "stderr")
+    return shell

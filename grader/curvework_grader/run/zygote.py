@@ -1,0 +1,108 @@
+"""The warm process. It forks on request and cleans up afterwards, and never sees a key or anyone's work.
+
+Each request brings two sockets: the channel, which only the fork reads, and a leash. When the leash closes, because the
+run is over or because the grader died, the fork and all that it started are killed.
+"""
+
+import contextlib
+import ctypes
+import gc
+import json
+import os
+import selectors
+import shutil
+import signal
+import socket
+import sys
+import traceback
+from typing import Any
+
+from . import confine
+from .shell import NotebookShell
+from .warm import preload, warm_shell
+
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def serve_forks(control: socket.socket) -> None:
+    shell = warm_shell(rehearse=True)
+    from . import child  # noqa: F401  (loaded here, since a confined process cannot read the grader)
+
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    selector = selectors.DefaultSelector()
+    selector.register(control, selectors.EVENT_READ)
+    try:
+        while True:
+            for ready, _ in selector.select():
+                if ready.fileobj is not control:
+                    _end(ready.data)
+                    selector.unregister(ready.fd)
+                    os.close(ready.fd)
+                    continue
+                message, descriptors, _, _ = socket.recv_fds(control, 1 << 16, 2)
+                if not message:
+                    return
+                channel, leash = descriptors
+                selector.register(leash, selectors.EVENT_READ, _fork(channel, json.loads(message), shell))
+                os.close(channel)
+    finally:
+        for watched in selector.get_map().values():
+            if watched.data:
+                _end(watched.data)
+
+
+def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
+    from .child import serve
+
+    preload(tuple(request["preload"]))
+    rules = confine.prepare(tuple(request["private_paths"])) if request["confined"] else None
+    gc.freeze()  # the collector would otherwise touch, and so copy, every page
+    if pid := os.fork():
+        with contextlib.suppress(OSError):
+            os.setpgid(pid, pid)
+        return pid
+    try:
+        os.setpgid(0, 0)
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        os.dup2(1, 2)  # the zygote's own errors go to a log; the student's process gets no way to it
+        os.closerange(3, channel)
+        os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
+        os.set_inheritable(channel, False)
+        serve(socket.socket(fileno=channel), shell, rules)
+    finally:
+        os._exit(0)
+
+
+def _end(group: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(group, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.waitpid(-group, 0)
+
+
+def serve_once(port: int, token: str) -> None:
+    """Where there is no safe fork, each notebook gets a cold process."""
+    channel = socket.create_connection(("127.0.0.1", port))
+    channel.sendall(token.encode())
+    shell = warm_shell(rehearse=False)
+    from .child import serve
+
+    serve(channel, shell)
+
+
+def main() -> None:
+    mode, *arguments = sys.argv[1:]
+    del sys.argv[1:]
+    if mode == "once":
+        serve_once(int(arguments[0]), sys.stdin.readline().strip())
+        return
+    control = socket.socket(fileno=int(arguments[0]))
+    try:
+        serve_forks(control)
+    except Exception:
+        traceback.print_exc(file=sys.__stderr__)
+    finally:
+        shutil.rmtree(arguments[1], ignore_errors=True)
+        os._exit(0)

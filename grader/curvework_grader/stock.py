@@ -1,0 +1,57 @@
+"""What stock nbgrader calls in one of our courses. It marks with the same code, but in place and unconfined."""
+
+import functools
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .course.settings import RECORDS_FOLDER, SETTINGS_FILE, load_settings
+
+if TYPE_CHECKING:
+    from .mark.follow import Marker
+
+
+def configure_nbgrader(config: Any, folder: Path) -> None:
+    """Point nbgrader at the course in `folder`. nbgrader_config.py calls this."""
+    folder = folder.resolve()
+    settings = load_settings(folder)
+    records = folder / RECORDS_FOLDER
+    records.mkdir(parents=True, exist_ok=True)
+    config.CourseDirectory.root = str(records)
+    config.CourseDirectory.course_id = settings.course_id
+    config.ClearSolutions.code_stub = {"python": ""}
+    config.ExecutePreprocessor.timeout = settings.limits.cell_seconds
+    config.AssignLatePenalties.plugin_class = "curvework_grader.record.lateness.CoursePolicy"
+    config.CoursePolicy.course_folder = str(folder)
+    # Never nbgrader's default, which is a folder that every user of the machine can write to.
+    config.Exchange.root = str(folder / settings.exchange.expanduser() if settings.exchange else records / "exchange")
+
+
+def mark_here(week: str, question: str) -> None:
+    """The hidden line of a test cell. It raises unless the answer earns its points."""
+    from IPython import get_ipython
+
+    from curvework.answers.capture import capture
+    from curvework.answers.form import NotReady
+
+    from .keys.declare import Question
+
+    shell: Any = get_ipython()
+    marker = _marker(week, Path(shell.starting_dir), shell.user_ns.get("student_id"))
+    asked = marker.truth.key.steps[question]
+    assert isinstance(asked, Question)
+    found = marker.judge(asked, capture(shell.user_ns.get(question))).diagnosis
+    if found.outcome != "right":
+        raise NotReady(found.message)
+
+
+@functools.cache
+def _marker(week: str, start: Path, student_id: str) -> "Marker":
+    from .keys.load import DataCell, Truth, load_key
+    from .mark.follow import Marker
+
+    course = next(folder for folder in (start, *start.parents) if (folder / SETTINGS_FILE).is_file())
+    source = next((course / RECORDS_FOLDER / "source" / week).glob("*.ipynb"))
+    cells = json.loads(source.read_bytes())["cells"]
+    code = next("".join(cell["source"]) for cell in cells if cell["metadata"].get("curvework", {}).get("data"))
+    return Marker(Truth(load_key(course / "solutions" / week / "key.py"), DataCell(code, source, 1).run(student_id)))
