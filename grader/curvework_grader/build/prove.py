@@ -78,6 +78,7 @@ def _judge(assignment: Assignment, trial: Trial, examined: Examined) -> Iterator
     cells = {cell.question: cell for cell in assignment.week.assignment}
     attempt = trial.attempt
     mistake = attempt.metadata.get("mistake") if attempt else None
+    also_loses = attempt.metadata.get("also_loses", []) if attempt else []
     for verdict in examined.verdicts:
         where = (attempt or cells[verdict.question]).where
         got = f'for the id "{trial.student_id}", {verdict.question} is {_described(verdict)}'
@@ -89,11 +90,10 @@ def _judge(assignment: Assignment, trial: Trial, examined: Examined) -> Iterator
                 yield f"{where}: this should be named {mistake}, but {got}"
         elif attempt and mistake:
             # Code that reads a term by name may crash on another model. A second wrong mark is a second charge.
-            if verdict.outcome == "wrong" and verdict.question not in attempt.metadata.get("also_loses", []):
+            if verdict.outcome == "wrong" and verdict.question not in also_loses:
                 yield f"{where}: this slip is charged twice: {got} Make the key follow it, or list it in also_loses."
-        elif verdict.outcome not in ("right", "written"):
-            if not (attempt and verdict.question in attempt.metadata.get("also_loses", [])):
-                yield f"{where}: this should score in full, but {got}"
+        elif verdict.outcome not in ("right", "written") and verdict.question not in also_loses:
+            yield f"{where}: this should score in full, but {got}"
     for cell in examined.notebooks[0].cells if trial.answers and not attempt else ():
         warned = next((each.data["text/plain"] for each in cell.shown.outputs if each.stream == "stderr"), None)
         if cause := trouble(cell.shown, assignment.limits) or (warned and f"warns: {warned.strip()[:200]!r}"):

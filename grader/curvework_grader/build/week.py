@@ -1,5 +1,6 @@
 """One week's folder in solutions/."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from ..course.folder import Course
 from ..errors import CourseError
 from ..files import read_folder
-from ..keys.declare import Question, Written
+from ..keys.declare import Question, Step, Written
 from ..keys.load import DataCell, Key, Truth, load_key
 from .sources import SourceCell, read_source, the_one_tagged
 
@@ -91,7 +92,7 @@ class Week:
         return Truth(self.key, DataCell(cell.source, cell.path, cell.line).run())
 
     def _matched(
-        self, cells: list[SourceCell], questions: list[Question] | list[Question | Written]
+        self, cells: list[SourceCell], questions: Sequence[Step]
     ) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
         waiting = {question.name: question for question in questions}

@@ -39,7 +39,7 @@ def _parse_text(written: str, zone: tzinfo, default_time: time, home: tzinfo) ->
         zone, text = ZoneInfo(named[1]), text[: named.start()]
 
     def read(default: datetime, **order: bool) -> datetime:
-        return parser.parse(text, default=default, tzinfos=lambda *found: _zone(*found, home=home), **order)
+        return parser.parse(text, default=default, tzinfos=lambda name, offset: _zone(name, offset, home), **order)
 
     moment, check = read(datetime(2000, 1, 1, 0)), read(datetime(2004, 3, 3, 1))
     if moment.date() != check.date():

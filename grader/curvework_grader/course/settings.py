@@ -48,9 +48,9 @@ class LatePolicy(Section):
 
 
 class LimitSettings(Section):
-    cell_seconds: int = Field(30, ge=1)
-    submission_seconds: int = Field(300, ge=1)
-    memory_mb: int = Field(2048, ge=256)
+    cell_seconds: int = Field(default=30, ge=1)
+    submission_seconds: int = Field(default=300, ge=1)
+    memory_mb: int = Field(default=2048, ge=256)
 
 
 class WeekSettings(Section):

@@ -72,7 +72,7 @@ def _write_files(
     # nbgrader reads the time back, and would misread the student's own spelling of it.
     stamp = {TIMESTAMP: f"{standing.handed_in:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if standing.handed_in else {}
     stamp |= {SECRET: files[SECRET]} if SECRET in files else {}
-    lesson = assignment.week and f"{assignment.week.lesson_path.stem}.ipynb"
+    lesson = f"{assignment.week.lesson_path.stem}.ipynb" if assignment.week else None
     ran = {each.notebook.template: each for each in notebooks}
     pages = {
         f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)

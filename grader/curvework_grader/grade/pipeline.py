@@ -80,7 +80,7 @@ class _Grading:
         self.runs = RunStore(assignment.course.cache / "runs" / assignment.name)
         self.decisions = book.decisions()
         self.submitters = assignment.course.submitters(assignment.name)
-        self.identities = Identities(dict.fromkeys(self.submitters, set()) | book.aliases())
+        self.identities = Identities({student: set() for student in self.submitters} | book.aliases())
         self.awaiting_ids: list[str] = []  # whose id is not their own: the rest of the class must be seen first
         key = (
             {n: data for n, data in read_folder(assignment.week.folder).items() if n.endswith(".py")}

@@ -28,7 +28,7 @@ def looks_computed(answer: NumbersAnswer, true_value: Any, whole: bool) -> bool:
 
 
 def own_fit(answer: ModelAnswer, true_fit: Fit, frames: Sequence[pd.DataFrame]) -> Fit | None:
-    """The student's model in the data's row order, if it is a least-squares fit to their data that explains something."""
+    """The student's model in the data's row order, if it is a least-squares fit to their data, and no trick."""
     rows_used, terms = answer.design.shape
     if not 1 <= terms <= min(MOST_TERMS, rows_used - 1) or 2 * rows_used < true_fit.n:
         return None

@@ -14,19 +14,23 @@ from curvework.answers.diagnosis import Diagnosis, diagnose
 from curvework.answers.form import plain_words
 from curvework.answers.plain import Answer, ModelAnswer, NumbersAnswer, TextAnswer
 
-from ..keys.declare import Question
+from ..keys.declare import Question, Step
 from ..keys.load import Computed, KeyFault, Truth
 from .attempt import looks_computed, number_value, own_fit
 
-MOST_ROUTES = 32
+# Bounds on the ways of mixing true and mistaken values, which would otherwise multiply down a chain of questions.
+MOST_IMPLIED = 4
+MOST_ROUTES = 40
+MOST_MIXTURES = 5_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     """One value that a step can have for this student, and the wrong answers that it rests on."""
 
     computed: Computed
     slips: frozenset[str] = frozenset()
+    true: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,29 +56,31 @@ class Marker:
             slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 values = list(self._usable_values(question, answer, diagnosis, route.computed))
-            self._own[question.name] = [Route(Computed(value), slips) for value in values]
+            matched = [route] if diagnosis.outcome == "right" and diagnosis.expectation else []
+            self._own[question.name] = [*(Route(Computed(value), slips) for value in values), *matched]
         return Judgement(diagnosis, route.slips)
 
     def _implied_routes(self, name: str) -> list[Route]:
-        """What the step gives from the student's own earlier answers."""
+        """What the step gives from the student's own earlier answers, the likeliest mixtures of them first."""
         if name not in self._implied:
             step = self.truth.key.steps[name]
-            choices = [
-                [*self._other_routes(need), Route(Computed(self.truth.argument(step, need)))] for need in step.needs
-            ]
-            # The last combination is the true one. The first uses the student's own answers throughout.
-            combinations = list(itertools.islice(itertools.product(*choices), MOST_ROUTES + 1))[:-1]
+            choices = [self._routes_into(step, need) for need in step.needs]
+            picks = itertools.islice(itertools.product(*(range(len(each)) for each in choices)), MOST_MIXTURES)
+            mixtures = ([each[i] for each, i in zip(choices, pick, strict=True)] for pick in sorted(picks, key=sum))
             self._implied[name] = []
-            for inputs in combinations:
+            for inputs in itertools.islice((m for m in mixtures if not all(r.true for r in m)), MOST_ROUTES):
                 with contextlib.suppress(KeyFault):  # no value from a student can make a key fail
                     computed = self.truth.compute(step, [each.computed.value for each in inputs])
                     self._implied[name].append(Route(computed, frozenset().union(*(each.slips for each in inputs))))
         return self._implied[name]
 
-    def _other_routes(self, name: str) -> list[Route]:
-        if name not in self.truth.key.steps:
-            return []
-        return [*self._own.get(name, []), *self._implied_routes(name)]
+    def _routes_into(self, step: Step, need: str) -> list[Route]:
+        """The student's own value, the true one, and then those that their earlier answers imply."""
+        true = Route(Computed(self.truth.argument(step, need)), true=True)
+        if need not in self.truth.key.steps:
+            return [true]
+        own = self._own.get(need, [])
+        return [*own, true, *[route for route in self._implied_routes(need) if route not in own][:MOST_IMPLIED]]
 
     def _usable_values(self, question: Question, answer: Answer, found: Diagnosis, against: Computed) -> Iterator[Any]:
         """The values that later answers may build on, beside those that the key already computes."""

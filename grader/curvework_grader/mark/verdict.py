@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from curvework.answers.plain import Plain
+from pydantic import BaseModel
 
 # "followed" is right given the student's own earlier slip. "written" is for a person to mark.
 Finding = Literal["right", "followed", "partial", "wrong", "wrong-form", "unanswered", "crashed", "written"]
 
 
-class Verdict(Plain):
+class Verdict(BaseModel, frozen=True):
     """One graded cell. `points` is None until a person marks it."""
 
     notebook: str
@@ -32,7 +32,7 @@ class Verdict(Plain):
         return self.notebook, self.cell
 
 
-class Result(Plain):
+class Result(BaseModel, frozen=True):
     """One submission. Held work has a reason and no verdicts."""
 
     submission_digest: str = ""

@@ -51,7 +51,7 @@ def names_used(source: str) -> set[str]:
 
 
 def modules_imported(source: str) -> set[str]:
-    modules = set()
+    modules: set[str] = set()
     for node in ast.walk(tree) if (tree := parse(source)) else ():
         if isinstance(node, ast.Import):
             modules.update(alias.name for alias in node.names)

@@ -37,7 +37,7 @@ class Rebuilt:
 
     def _role(self, index: int) -> str | None:
         slot = self.pieces[index].slot
-        return slot and slot.role
+        return slot.role if slot else None
 
 
 def rebuild(cells: list[HandedCell], template: Template) -> Rebuilt:

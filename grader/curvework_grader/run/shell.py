@@ -24,6 +24,8 @@ NOT_INSTALLED = "Nothing is installed while a notebook is graded, so this line w
 
 
 class _Hook(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -46,6 +48,7 @@ class _Publisher(DisplayPublisher):
 
 class NotebookShell(InteractiveShell):
     recorder: Recorder
+    display_formatter: Any
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
         self.note(evalue)
@@ -53,7 +56,7 @@ class NotebookShell(InteractiveShell):
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         self.note(sys.exception())  # IPython's own formatting takes longer than most cells
 
-    showsyntaxerror = showindentationerror = show_usage_error = showtraceback  # type: ignore[assignment]
+    showsyntaxerror = showindentationerror = show_usage_error = showtraceback
 
     def _format_exception_for_storage(self, exception: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
@@ -71,7 +74,7 @@ class NotebookShell(InteractiveShell):
     def enable_matplotlib(self, gui: Any = None) -> tuple[Any, str]:
         return gui, "inline"
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         command = self.var_expand(cmd, depth=1)
         if INSTALLS.match(command[:500]):
             self.recorder.write("stdout", NOT_INSTALLED)

@@ -39,7 +39,7 @@ def _describe(value: Any) -> Answer:
     if isinstance(value, np.poly1d):
         return EquationAnswer(coefficients=value.coefficients[::-1])
     if isinstance(value, np.polynomial._polybase.ABCPolyBase):
-        return EquationAnswer(coefficients=value.convert(kind=np.polynomial.Polynomial).coef)
+        return EquationAnswer(coefficients=np.asarray(value.convert(kind=np.polynomial.Polynomial).coef, float))
     if isinstance(value, numbers.Real | Decimal | list | tuple | np.ndarray | pd.Series | pd.DataFrame | pd.Index):
         return _array(value)
     if hasattr(value, "fittedvalues") and hasattr(value, "df_resid"):

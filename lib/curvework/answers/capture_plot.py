@@ -19,7 +19,7 @@ def capture_plot(artists: list[Any]) -> Answer:
     """`artists` are figures, axes, or things drawn on axes, such as what `plt.plot` returns."""
     found: dict[Axes, None] = {}
     for artist in artists:
-        whole = artist if isinstance(artist, FigureBase) else artist.figure
+        whole: Any = artist if isinstance(artist, FigureBase) else artist.figure
         owner = getattr(artist, "axes", None)
         found.update(dict.fromkeys([owner] if isinstance(owner, Axes) else whole.axes))
     panels = [_panel(axes) for axes in found if axes.get_label() != "<colorbar>"]

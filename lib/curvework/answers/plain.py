@@ -65,7 +65,7 @@ class ModelAnswer(Plain):
     coefficients: Vector
     covariance: Matrix
     df_resid: float
-    cov_type: str = Field("nonrobust", max_length=40)
+    cov_type: str = Field(default="nonrobust", max_length=40)
     use_t: bool = True
     row_labels: Vector | None = None
 
