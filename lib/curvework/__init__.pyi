@@ -13,6 +13,7 @@ from .datasets import load as load
 from .drawing import Draw as Draw
 from .extrema import turning_points as turning_points
 from .fitting import fit as fit
+from .handin import check_notebook as check_notebook
 from .knots import best_knot as best_knot
 from .knots import best_knots as best_knots
 from .moderation import block_test as block_test

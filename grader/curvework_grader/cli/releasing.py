@@ -1,1 +1,50 @@
 """release."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from .common import Jobs, OptionalWeek, app, open_course, say, shown
+
+if TYPE_CHECKING:
+    from ..course.settings import Settings
+    from ..release.command import Released
+
+
+@app.command()
+def release(week: OptionalWeek = None, jobs: Jobs = None) -> None:
+    """Publish the weeks whose date has come, as a kit for students. Safe to run daily."""
+    from ..release.command import release as release_weeks
+    from ..run import confine, executors
+
+    course, now = open_course(), datetime.now(UTC)
+    settings = course.require_settings()
+    confined = confine.obstacle() is None  # the code is the author's own, so any machine may release
+    with executors.local(jobs, confined) as workers:
+        released = release_weeks(course, course.resolve(week) if week else None, now, workers, confined)
+    for name in settings.weeks:
+        say(f"{name}: {_state(name, released, settings, now)}")
+    say("The kit is new: give students the zip." if released.kit.changed else "The kit is unchanged.")
+    say(f"  Folder    {shown(released.kit.folder)}")
+    say(f"  Zip       {shown(released.kit.zip)}")
+    if course.exchange and released.weeks:
+        say(f"  Exchange  {shown(course.exchange)}")
+
+
+def _state(name: str, released: "Released", settings: "Settings", now: datetime) -> str:
+    from ..release.schedule import in_words
+
+    week, out = settings.weeks[name], released.weeks.get(name)
+    if out is None:
+        if week.release is None:
+            return f"has no release date. Set one, or run `curvework release {name}`."
+        if week.release <= now:
+            return "its date has come. Run `curvework release` to add it."
+        withdrawn = "withdrawn, though students may have it; it " if name in released.earlier else ""
+        return f"{withdrawn}waits until {in_words(week.release, settings)}."
+    state = ("proven, built and " if out.rebuilt else "") + ("in the kit" if name in released.earlier else "released")
+    if out.pages.solution:
+        return f"{state}, with its worked solution."
+    if out.solutions_from:
+        why = ", when the last deadline or extension ends" if out.solutions_from != week.solutions else ""
+        return f"{state}. Its worked solution waits until {in_words(out.solutions_from, settings)}{why}."
+    return f"{state}."

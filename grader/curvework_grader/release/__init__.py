@@ -1,0 +1,1 @@
+"""From proven notebooks to students: the kit, its site, and nbgrader's exchange."""

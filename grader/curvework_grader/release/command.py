@@ -1,0 +1,84 @@
+"""Release: choose the weeks, prove any that have changed, and hand them out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from nbformat import NotebookNode
+
+from ..assignment import Assignment
+from ..build.command import build
+from ..build.compose import student_lesson, worked_assignment
+from ..build.publish import publish, student_files
+from ..build.released import check_unchanged, released_weeks, remember_release
+from ..build.week import Week
+from ..course.folder import Course
+from ..files import read_folder
+from ..record.book import open_gradebook
+from ..run.executors import Workers
+from . import exchange
+from .archives import library_wheel
+from .kit import Kit, write_kit
+from .outputs import run_for_page
+from .schedule import solutions_open, weeks_out
+from .site import Page, WeekPages, site_files
+
+
+@dataclass(frozen=True)
+class WeekOut:
+    week: Week
+    files: dict[str, bytes]
+    pages: WeekPages
+    rebuilt: bool
+    solutions_from: datetime | None
+
+
+@dataclass(frozen=True)
+class Released:
+    kit: Kit
+    weeks: dict[str, WeekOut]
+    earlier: list[str]  # the weeks that had been released before
+
+
+def release(course: Course, named: str | None, now: datetime, workers: Workers, confined: bool) -> Released:
+    """Nothing reaches students until every week has been proven and every page made."""
+    settings = course.require_settings()
+    if named:
+        Week.of(course, named)  # refuses a plain nbgrader assignment
+    with course.locked():
+        earlier = list(released_weeks(course.folder))
+        wheel = library_wheel()
+        names = weeks_out(settings, earlier, named, now)
+        weeks = {name: _prepare(course, name, now, wheel[0], workers, confined) for name in names}
+        syllabus = course.folder / "course" / "syllabus.md"
+        text = syllabus.read_text(encoding="utf-8-sig", errors="replace") if syllabus.is_file() else ""
+        site = site_files(settings, {name: out.pages for name, out in weeks.items()}, text)
+        for name in weeks.keys() - earlier:
+            remember_release(course.folder, weeks[name].week)
+        notebooks = {f"{name}/{file}": content for name, out in weeks.items() for file, content in out.files.items()}
+        kit = write_kit(course, notebooks, site, wheel)
+        if course.exchange:
+            for name in set(earlier) - weeks.keys():
+                exchange.withdraw(course, name)
+            for name in weeks:
+                exchange.send(course, name)
+    return Released(kit, weeks, earlier)
+
+
+def _prepare(course: Course, name: str, now: datetime, library: str, workers: Workers, confined: bool) -> WeekOut:
+    assignment = Assignment.load(course, name)
+    week = assignment.week
+    assert week
+    check_unchanged(course.folder, week)
+    files = student_files(assignment)
+    if stale := files != read_folder(course.folder / "notebooks" / name):
+        build(course, name, workers, confined)
+    with open_gradebook(course) as gradebook:
+        publish(assignment, files, gradebook)  # a fresh checkout has the notebooks, but not nbgrader's records of them
+        opens = solutions_open(course.require_settings(), name, gradebook)
+
+    def page(kind: str, notebook: NotebookNode) -> Page:
+        file = f"{name}-{kind}.html"
+        return Page(file, notebook, run_for_page(assignment, file, notebook, files, library, confined))
+
+    solution = page("solution", worked_assignment(week)) if opens and opens < now else None
+    return WeekOut(week, files, WeekPages(page("lesson", student_lesson(week)), solution), stale, opens)

@@ -1,0 +1,70 @@
+"""The student kit, as a folder and a zip."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from ..build.create import CONTENT
+from ..course.folder import Course
+from ..files import digest, read_folder, write_atomically, write_folder
+from .archives import zipped
+from .starter.work import checksum
+
+HERE = Path(__file__).parent
+EDITION = "%Y-%m-%d-%H%M%S"
+
+
+@dataclass(frozen=True)
+class Kit:
+    folder: Path
+    zip: Path
+    changed: bool
+
+
+def write_kit(
+    course: Course, notebooks: Mapping[str, bytes], site: Mapping[str, bytes], wheel: tuple[str, bytes]
+) -> Kit:
+    """The kit is made from these parts alone, so nothing stays in it from an earlier one."""
+    settings = course.require_settings()
+    files = {
+        **{name: (HERE / "templates" / name).read_bytes() for name in ("README.txt", "start.py")},
+        **{f"starter/{name}": content for name, content in read_folder(HERE / "starter").items()},
+        f"library/{wheel[0]}": wheel[1],
+        "library/tested-versions.txt": (CONTENT / "constraints.txt").read_bytes(),
+        **site,
+    }
+    work = f"{settings.course_id}-{settings.term_seed}"
+    made = _last_changed(course, digest(files, notebooks, work))
+    edition = made.strftime(EDITION)
+    checksums = {name: checksum(content) for name, content in notebooks.items()}
+    manifest = {"edition": edition, "folder": work, "library": wheel[0], "files": checksums}
+    files["starter/kit.json"] = json.dumps(manifest, indent=1).encode()
+    # A folder for each edition: some students will work in these copies, and unzip the next kit over them.
+    files |= {f"originals/{edition}/{name}": content for name, content in notebooks.items()}
+
+    folder, archive = course.records / "kit", course.records / "kit.zip"
+    packed = zipped({f"{settings.course_id}-kit/{name}": content for name, content in files.items()}, made)
+    changed = not archive.is_file() or archive.read_bytes() != packed
+    if changed:
+        shutil.rmtree(folder / "originals", ignore_errors=True)
+    write_folder(folder, files)
+    if changed:
+        write_atomically(archive, packed)
+    return Kit(folder, archive, changed)
+
+
+def _last_changed(course: Course, contents: str) -> datetime:
+    """When the kit first had these contents. By this, start.py tells an old kit from a new one."""
+    record = course.cache / "kit-edition.json"
+    now = datetime.now(UTC).replace(microsecond=0)
+    if record.is_file():
+        last = json.loads(record.read_bytes())
+        made = datetime.fromisoformat(last["made"])
+        if last["contents"] == contents:
+            return made
+        now = max(now, made + timedelta(seconds=1))
+    write_atomically(record, json.dumps({"contents": contents, "made": now.isoformat()}))
+    return now

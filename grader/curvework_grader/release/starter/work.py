@@ -1,0 +1,60 @@
+"""Bring a kit's notebooks into the student's own folder, without ever overwriting their work."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+LEDGER = ".received.json"  # the newest kit so far, and the checksum of each file as it was last handed out
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def receive(kit: Path, manifest: dict[str, Any], work: Path) -> tuple[list[str], bool]:
+    """Returns what to tell the student, and whether this is their newest kit. An older one only fills gaps."""
+    ledger = _read_ledger(work)
+    newest = manifest["edition"] >= ledger["edition"]
+    news = [] if newest else ["You have already used a newer kit than this one, and its notebooks are kept."]
+    for name, released in manifest["files"].items():
+        original, own = kit / "originals" / manifest["edition"] / name, work / name
+        last = ledger["files"].get(name)
+        if not own.exists():
+            _write(own, original.read_bytes())
+            news += [f"New: {name}"] if own.suffix == ".ipynb" else []
+        elif not newest:
+            continue
+        elif released != last and (held := checksum(own.read_bytes())) != released:
+            if held == last:
+                _write(own, original.read_bytes())
+                news.append(f"Corrected: {name} (you had not changed it)")
+            else:
+                beside = next(path for path in _corrected_names(own) if not path.exists())
+                _write(beside, original.read_bytes())
+                news.append(f"Corrected: {name}. Yours is untouched, and the new one is beside it: {beside.name}")
+        ledger["files"][name] = released
+    ledger["edition"] = max(ledger["edition"], manifest["edition"])
+    _write(work / LEDGER, json.dumps(ledger, indent=1).encode())
+    return news, newest
+
+
+def _read_ledger(work: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((work / LEDGER).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return {"edition": "", "files": {}}  # with no record, every file that differs counts as the student's own
+
+
+def _corrected_names(own: Path) -> Iterator[Path]:
+    yield own.with_stem(f"{own.stem}-corrected")
+    yield from (own.with_stem(f"{own.stem}-corrected-{number}") for number in itertools.count(2))
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.new")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -1,0 +1,89 @@
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell
+
+import curvework as cw
+from curvework.answers.form import NotReady
+from support import load, notebook_bytes, worked
+
+NAME = "wages-assignment.ipynb"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(notebook):
+        (tmp_path / NAME).write_bytes(notebook_bytes(notebook))
+        return tmp_path / NAME
+
+    return save
+
+
+def small(*sources):
+    cells = [new_code_cell(source, metadata={"nbgrader": {"solution": True}}) for source in sources]
+    return nbformat.v4.new_notebook(cells=cells)
+
+
+def from_terminal(path, *options):
+    command = [sys.executable, "-m", "curvework", path, *options]
+    return subprocess.run(command, capture_output=True, text=True, timeout=200)
+
+
+def test_a_finished_notebook_that_holds_its_own_check_is_ready_and_is_left_unchanged(pristine_course, save):
+    notebook = worked(pristine_course, " S123 ")
+    notebook.cells.append(new_code_cell(f'assert cw.check_notebook("{NAME}") is None'))
+    path = save(notebook)
+    done = from_terminal(path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("Ready to hand in.") and "`s123`" in done.stdout
+    assert path.read_bytes() == notebook_bytes(notebook)
+
+
+def test_unanswered_crashed_and_wrong_form_are_told_apart(pristine_course, save):
+    key = load(pristine_course).week.key
+    skipped, crashed, misshapen = [question.name for question in key.questions if question.form.kind == "number"][-3:]
+    written = key.written[0].name
+    answers = {skipped: None, crashed: f"{crashed} = deleted", misshapen: f"{misshapen} = [1] * 40", written: None}
+    checked = cw.check_notebook(save(worked(pristine_course, "s123", **answers)))
+    assert not checked.ready
+    for name, kind in {
+        skipped: "Unanswered",
+        crashed: "Crashes",
+        misshapen: "Wrong form",
+        written: "Unanswered",
+    }.items():
+        assert [problem.kind for problem in checked.problems if f"`{name}`" in problem.message] == [kind]
+    assert "NameError: name 'deleted' is not defined" in repr(checked)
+
+
+def test_a_blank_id_is_named_in_place_of_the_failures_that_it_causes(pristine_course, save):
+    checked = cw.check_notebook(save(worked(pristine_course, "  ")))
+    assert [problem.kind for problem in checked.problems] == ["No id"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"), [("while True: pass", "after 2 seconds"), ("import os; os._exit(1)", "ended Python")]
+)
+def test_a_cell_that_never_finishes_is_named(save, source, cause):
+    done = from_terminal(save(small("x = 1", source, "y = 2")), "--cell-seconds", "2")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "Code cell 2 " in done.stdout and cause in done.stdout
+
+
+def test_it_does_nothing_while_being_graded(monkeypatch, capsys):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert cw.check_notebook("renamed-by-the-lms.ipynb") is None
+    assert capsys.readouterr().out == ""
+
+
+def test_a_wrong_file_gets_its_remedy(save, tmp_path):
+    path = save(nbformat.v4.new_notebook(cells=[new_code_cell("1")]))
+    with pytest.raises(NotReady, match="no marked questions"):
+        cw.check_notebook(path)
+    with pytest.raises(NotReady, match=f'in that folder: "{NAME}"'):
+        cw.check_notebook(tmp_path / "wage.ipynb")
+    path.write_text('{"cells": [')
+    with pytest.raises(NotReady, match="cannot be read"):
+        cw.check_notebook(path)
