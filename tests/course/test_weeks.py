@@ -1,0 +1,81 @@
+"""What must hold of every week that comes with curvework."""
+
+import json
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from support import ROOT, curvework, load, make_course
+
+from curvework_grader.build.luck import try_ids
+from curvework_grader.course.settings import load_settings
+
+WEEKS = sorted(folder.name for folder in (ROOT / "solutions").iterdir() if (folder / "key.py").is_file())
+
+
+@pytest.fixture(params=WEEKS)
+def week(request):
+    return request.param
+
+
+@pytest.fixture
+def folder(week, tmp_path):
+    return make_course(tmp_path / "course", [week], term_seed=load_settings(ROOT).term_seed)
+
+
+def nearly_the_same(one, other):
+    """The last shipped digit of a practice value may differ between processors."""
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(nearly_the_same(one[key], other[key]) for key in one)
+    if isinstance(one, list):
+        return len(one) == len(other) and all(map(nearly_the_same, one, other))
+    return one == pytest.approx(other, rel=1e-6, abs=1e-9) if isinstance(one, float) else one == other
+
+
+def test_it_is_proven_and_its_committed_notebooks_are_current(week, folder):
+    curvework(folder, "build", week, "--jobs", 1)
+    built, committed = (
+        {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+        for root in (folder / "notebooks" / week, ROOT / "notebooks" / week)
+    )
+    assert built.keys() == {name for name in committed if ".ipynb_checkpoints" not in name}
+    for name, content in built.items():
+        if name.endswith("-practice.json"):
+            assert nearly_the_same(json.loads(content), json.loads(committed[name]))
+        else:
+            assert content == committed[name], f"{name} is out of date: run `curvework build {week}`"
+
+
+def test_no_student_gets_unlucky_data(week, folder):
+    source = load(folder, week).week
+    assert try_ids(source, 1000).problems(source, least_share=0.95) == []
+
+
+def test_the_lesson_runs_in_a_real_kernel_with_no_warning(week, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    (path,) = (ROOT / "notebooks" / week).glob("*-lesson.ipynb")
+    lesson = nbformat.read(path, 4)
+    nbformat.validate(lesson)
+    client = NotebookClient(lesson, timeout=120, resources={"metadata": {"path": path.parent}})
+    client.execute()
+    outputs = [output for cell in lesson.cells for output in cell.get("outputs", [])]
+    in_sliders = [output for state in client.widget_state.values() for output in state.get("outputs", [])]
+    assert [o for o in outputs + in_sliders if o["output_type"] == "error" or o.get("name") == "stderr"] == []
+    assert sum("image/png" in output.get("data", {}) for output in outputs + in_sliders) >= 5
+
+
+def test_it_meets_the_course_standard(week, folder):
+    source = load(folder, week).week
+    key, truth = source.key, source.truth("anyone")
+    assert 8 <= len(key.questions) + len(key.written) <= 12
+    assert len(key.practice) >= 4 and key.written
+    assert {question.form.kind for question in key.questions} == {"model", "number", "choice", "plot"}
+    for question in key.questions:
+        others = [a for a in source.attempts if a.question == question.name and "mistake" not in a.metadata]
+        if question.form.kind in ("model", "number"):
+            assert len(truth[question.name].expected.mistakes) >= 2, question.name
+        if question.form.kind == "model":
+            assert others, f"{question.name} needs a second right way"
+    prose = " ".join(cell.source for cell in source.lesson if cell.cell_type == "markdown")
+    assert 1400 <= len(re.findall(r"[A-Za-z]{2,}", prose)) <= 2600
