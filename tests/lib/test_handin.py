@@ -26,16 +26,11 @@ def small(*sources):
     return nbformat.v4.new_notebook(cells=cells)
 
 
-def from_terminal(path, *options):
-    command = [sys.executable, "-m", "curvework", path, *options]
-    return subprocess.run(command, capture_output=True, text=True, timeout=200)
-
-
 def test_a_finished_notebook_that_holds_its_own_check_is_ready_and_is_left_unchanged(pristine_course, save):
     notebook = worked(pristine_course, " S123 ")
     notebook.cells.append(new_code_cell(f'assert cw.check_notebook("{NAME}") is None'))
     path = save(notebook)
-    done = from_terminal(path)
+    done = subprocess.run([sys.executable, "-m", "curvework", path], capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("Ready to hand in.") and "`s123`" in done.stdout
     assert path.read_bytes() == notebook_bytes(notebook)
@@ -67,9 +62,8 @@ def test_a_blank_id_is_named_in_place_of_the_failures_that_it_causes(pristine_co
     ("source", "cause"), [("while True: pass", "after 2 seconds"), ("import os; os._exit(1)", "ended Python")]
 )
 def test_a_cell_that_never_finishes_is_named(save, source, cause):
-    done = from_terminal(save(small("x = 1", source, "y = 2")), "--cell-seconds", "2")
-    assert (done.returncode, done.stderr) == (1, "")
-    assert "Code cell 2 " in done.stdout and cause in done.stdout
+    (problem,) = cw.check_notebook(save(small("x = 1", source, "y = 2")), cell_seconds=2).problems
+    assert problem.message.startswith("Code cell 2 ") and cause in problem.message
 
 
 def test_it_does_nothing_while_being_graded(monkeypatch, capsys):

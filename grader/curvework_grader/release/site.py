@@ -47,8 +47,9 @@ def site_files(settings: Settings, weeks: Mapping[str, WeekPages], syllabus: str
 
     styles = [resources.files(report) / "templates/page.css", resources.files(__package__) / "templates/site.css"]
     listed = [(name, week, weeks.get(name)) for name, week in settings.weeks.items() if week.release or name in weeks]
+    words = {"when": lambda moment: in_words(moment, settings), "name_in_words": _name_in_words}
     files = {
-        "index.html": render("index.html", "", weeks=listed, when=lambda moment: in_words(moment, settings)),
+        "index.html": render("index.html", "", weeks=listed, **words),
         "site/style.css": b"".join(style.read_bytes() for style in styles),
     }
     if syllabus.strip():
@@ -59,6 +60,12 @@ def site_files(settings: Settings, weeks: Mapping[str, WeekPages], syllabus: str
                 body = _body(list(_blocks(page)))
                 files[f"site/{page.file}"] = render("page.html", "../", title=page.title, note=note, **body)
     return files
+
+
+def _name_in_words(name: str) -> str:
+    """A week that is still to come is known only by its folder's name: 04-orthogonal is "Week 4: Orthogonal"."""
+    numbered = re.fullmatch(r"(\d+)-(.+)", name)
+    return f"Week {int(numbered[1])}: {numbered[2].replace('-', ' ').capitalize()}" if numbered else name
 
 
 def _body(blocks: Sequence[Markup]) -> dict[str, object]:

@@ -77,9 +77,8 @@ def test_a_worked_solution_is_in_the_kit_only_while_no_extension_is_open(release
 
 def test_a_changed_week_that_fails_its_proof_is_not_released(released):
     before = (released / ZIP).read_bytes()
-    append(released / LESSON, "\n```{code-cell} ipython3\n1 / 0\n```\n")
-    said = curvework(released, "release", succeeds=False).err
-    assert "wages-lesson.md, line" in said and "ZeroDivisionError" in said
+    edit(released / LESSON, "\n## ", "\n## Not what the key calls ")
+    assert "was not built" in curvework(released, "release", succeeds=False).err
     assert (released / ZIP).read_bytes() == before
 
 

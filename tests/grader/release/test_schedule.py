@@ -43,6 +43,7 @@ def test_an_undated_week_goes_out_only_when_named_and_then_stays_out(course):
         ("solutions = 2026-01-12\n[late]\npercent_per_day = 10\ngrace_minutes = 15", 0, "2026-01-12 00:14:59"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Object of type")  # nbgrader's add_submission warns under SQLAlchemy 2
 def test_solutions_wait_for_every_deadline(course, more, days_in_gradebook, opens):
     settings = settings_with(course, more)
     with open_gradebook(Course.open(course)) as gradebook:

@@ -1,6 +1,7 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from curvework_grader.errors import CourseError
 from curvework_grader.release.outputs import run_for_page
 from curvework_grader.release.site import Page, WeekPages, site_files
 from support import WEEK, load
@@ -50,5 +51,10 @@ def test_a_slider_is_shown_as_its_first_figure_with_a_note(course):
     pages = {WEEK: WeekPages(Page("slider.html", notebook, outcomes), None)}
     html = site_files(assignment.course.settings, pages, "")["site/slider.html"].decode()
     assert html.count("<img") == 1 and "move its controls" in html
-    assert 'alt="A plot. Degree 2, Pay in &#34;real&#34; terms against Years, showing a line."' in html
+    assert 'alt="A plot. “Degree 2” Pay in &#34;real&#34; terms against Years, showing a line."' in html
     assert '<pre class="value"' not in html
+
+
+def test_a_page_with_a_cell_that_crashes_is_refused(course):
+    with pytest.raises(CourseError, match=r"begins '1 / 0' stopped with `ZeroDivisionError"):
+        run_for_page(load(course), "page.html", new_notebook(cells=[new_code_cell("1 / 0")]), {}, "library", False)

@@ -14,7 +14,8 @@ def describe_panel(axes: Any) -> str:
     else:
         shown = f"{y} against {x}" if x and y else x or y
     legend = [text.get_text() for text in axes.get_legend().get_texts()] if axes.get_legend() else []
-    return ", ".join(filter(None, (title, shown, f"showing {'; '.join(legend)}" if legend else "")))
+    showing = f", showing {'; '.join(legend)}" if legend else ""
+    return " ".join(filter(None, (f"“{title}”" if title else "", shown))) + showing
 
 
 def describe(figure: Figure, printer: Any, cycle: bool) -> None:
