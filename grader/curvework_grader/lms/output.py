@@ -1,0 +1,29 @@
+"""Write the file that a user named, unless that would destroy something."""
+
+from pathlib import Path
+
+from ..course.folder import Course
+from ..errors import CourseError
+from ..files import digest, write_atomically
+
+NEVER_WRITTEN = (".db", ".db-journal", ".sqlite", ".ipynb", ".toml", ".py", ".md")
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
+
+
+def write_output(course: Course, path: Path, content: bytes, overwrite: bool) -> None:
+    """What curvework wrote, and nobody has changed since, can be made again. Any other file needs `overwrite`."""
+    target, written = path.resolve(), course.cache / "written"
+    guarded = [course.records / getattr(course.directory, f"{step}_directory") for step in STEPS]
+    guarded += [course.records / "earlier", course.cache, course.folder / "solutions", course.folder / "notebooks"]
+    guarded += [Path(course.directory.db_url.removeprefix("sqlite:///")), *filter(None, [course.exchange])]
+    if target.suffix.casefold() in NEVER_WRITTEN or any(target.is_relative_to(each.resolve()) for each in guarded):
+        raise CourseError(f"{path} could be a gradebook, a submission or a course file. Choose another --output.")
+    if path.exists() and not path.is_file():
+        raise CourseError(f"{path} is not a file. Give --output the name of a file.")
+    present = target.read_bytes() if target.is_file() and not overwrite else b""
+    if present not in (b"", content) and not (written / digest(present)).is_file():
+        raise CourseError(
+            f"{path} exists, and is not as curvework wrote it. Choose another --output, or add --overwrite."
+        )
+    write_atomically(written / digest(content), b"")
+    write_atomically(target, content)

@@ -1,0 +1,131 @@
+"""Decide which student each account of a download is. A doubt is listed, and never settled by guessing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import Connection, select
+
+from curvework.drawing import canonical_id
+
+from .download import LMS, Attempt, Source
+from .people import People, Person, folder_name, save_people
+from .tables import attempts
+
+
+@dataclass
+class Placing:
+    students: dict[str, str] = field(default_factory=dict)  # by account
+    changed: list[Person] = field(default_factory=list)
+    merged: dict[str, str] = field(default_factory=dict)  # provisional ids, and who they turn out to be
+    notes: list[str] = field(default_factory=list)
+
+
+def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded: Mapping[str, str]) -> Placing:
+    """`recorded` gives the student for each account that an earlier download of this week had."""
+    placing, has_roster = Placing(), known.has_roster
+    holders = {student: account for account, student in recorded.items()} if source in LMS else {}
+    doubtful: dict[str, list[Person]] = {}
+    for account, attempt in latest.items():
+        sure, before = _by_id(attempt.who, known), known.by_id.get(recorded.get(account, ""))
+        if len(sure) == 1 and holders.setdefault(sure[0].id, account) == account:
+            placing.students[account] = sure[0].id
+            if before and before.provisional and before.id != sure[0].id:
+                placing.merged[before.id] = sure[0].id
+        elif before:
+            placing.students[account] = before.id
+        else:
+            doubtful[account] = sure or _by_name(source, attempt, known)
+    doubtful = {account: [p for p in found if p.id not in holders] for account, found in doubtful.items()}
+    wanted = Counter(person.id for found in doubtful.values() for person in found)
+    typed = Counter(attempt.typed_id for attempt in latest.values())
+    for account, found in doubtful.items():
+        attempt = latest[account]
+        label = f"{attempt.who.name} ({account})" if attempt.who.name not in ("", account) else account
+        claimed = [p for p in found if attempt.typed_id in p.ids | p.other_ids and typed[attempt.typed_id] == 1]
+        if len(found) == 1 and wanted[found[0].id] == 1 and (attempt.who.name or claimed):
+            student = found[0].id
+        elif len(claimed) == 1 and claimed[0].id not in holders:
+            student = claimed[0].id
+            placing.notes += [f"{label} is ambiguous by name, and is {student} by the typed id."] * bool(
+                attempt.who.name
+            )
+        else:
+            student = _newcomer(source, attempt, known)
+            if found:
+                choices = " or ".join(person.id for person in found[:5])
+                placing.notes.append(f"{label} is ambiguous: they may be {choices}. Their work is under {student}.")
+            elif has_roster:
+                placing.notes.append(f"{label} is not on the roster. Their work is under {student}.")
+            placing.changed.append(known.by_id[student])
+        placing.students[account], holders[student] = student, account
+    for account, student in placing.students.items():
+        person, who = known.by_id[student], latest[account].who
+        if who.canvas_id and not person.canvas_id:
+            placing.changed.append(replace(person, canvas_id=who.canvas_id))
+    placing.changed = list({person.id: person for person in placing.changed}.values())
+    return placing
+
+
+def _by_id(who: Person, known: People) -> list[Person]:
+    if who.id in known.by_id:
+        return [known.by_id[who.id]]
+    if who.canvas_id:
+        # A roster from elsewhere may carry Canvas's number as its LMS id.
+        listed = [each for each in known.find("other", who.canvas_id) if not each.canvas_id]
+        return known.find("canvas", who.canvas_id) or listed
+    return known.find("own", who.id) or known.find("id", *who.ids) or known.find("other", *who.ids)
+
+
+def _by_name(source: Source, attempt: Attempt, known: People) -> list[Person]:
+    who = attempt.who
+    if source == "exchange":
+        return []
+    if source == "canvas" and not who.canvas_id:  # anonymous marking: only the notebook says whose it is
+        return known.find("id", attempt.typed_id) or [
+            p for p in known.by_id.values() if attempt.typed_id in p.other_ids
+        ]
+    found = [person for person in known.find("name", *who.name_keys) if not person.contradicts(who)]
+    # Hand-made folders are often named by the id alone, which may be Canvas's.
+    return found or [each for each in known.find("own", who.canvas_id) if not each.canvas_id and not each.name]
+
+
+def _newcomer(source: Source, attempt: Attempt, known: People) -> str:
+    wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold()) if source == "moodle" else attempt.account
+    student = base = folder_name(wanted)
+    copy = 1
+    while known.find("own", student):
+        copy += 1
+        student = f"{base}-{copy}"
+    name = attempt.who.name if source in LMS else ""
+    known.add(replace(attempt.who, id=student, name=name, provisional=source in LMS))
+    return student
+
+
+def accept_typed_ids(connection: Connection) -> None:
+    """With no roster, only the notebooks say what the students' ids are.
+
+    An id becomes a student's second id if, in the first week that it was used, nobody else used it.
+    """
+    known = People.load(connection)
+    rows = connection.execute(select(attempts).where(attempts.c.taken > 0).order_by(attempts.c.taken))
+    current = {(row.assignment, row.student_id): row.typed_id for row in rows}
+    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for (week, student), typed in sorted(current.items()):
+        users[typed][week].append(student)
+    accepted: dict[str, str] = {}
+    for typed, weeks in users.items() if not known.has_roster else ():
+        first = next(iter(weeks.values()))
+        owners = [person.id for kind in ("own", "id", "other") for person in known.find(kind, typed)]  # type: ignore[arg-type]
+        if canonical_id(typed) and len({*first, *owners}) == 1:
+            accepted.setdefault(first[0], typed)
+    provisional = (person for person in known.by_id.values() if person.provisional)
+    save_people(
+        connection,
+        (
+            replace(p, lms_user_id=accepted.get(p.id, ""))
+            for p in provisional
+            if p.lms_user_id != accepted.get(p.id, "")
+        ),
+    )

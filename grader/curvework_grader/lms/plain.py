@@ -1,0 +1,87 @@
+"""A folder or zip that no LMS made: a file a student, a folder a student, or nbgrader's layout."""
+
+import contextlib
+import re
+from pathlib import PurePosixPath
+
+from curvework.drawing import canonical_id
+
+from ..assignment import Assignment
+from ..errors import Hold
+from ..read.submission import TIMESTAMP, handed_in
+from .archive import Members, put
+from .download import Attempt, Download, is_notebook
+from .people import People, Person
+
+Paths = dict[tuple[str, ...], str]  # a file's path below the class's folder, and its name in the archive
+
+
+def read_plain(members: Members, assignment: Assignment, known: People) -> Download:
+    download, attempts = Download("plain"), dict[str, Attempt]()
+    weeks = {*assignment.course.assignments(), assignment.name}
+    paths = _unwrapped({PurePosixPath(name).parts: name for name in members}, assignment, known)
+    by_nbgrader = all(len(parts) > 2 and parts[1] in weeks for parts in paths if _is_work(parts))
+
+    def attempt_of(label: str) -> Attempt:
+        return attempts.setdefault(canonical_id(label), Attempt(label, Person(id=label, name=label)))
+
+    placed = set()
+    for parts, name in sorted(paths.items(), key=lambda item: not _is_work(item[0])):
+        label = parts[0] if len(parts) > 1 else _owner(parts[0], assignment, known)
+        if len(parts) == 1 and not (label if _is_work(parts) else canonical_id(label) in attempts):
+            continue
+        if by_nbgrader and len(parts) > 2 and parts[1] in weeks - {assignment.name}:
+            download.unplaced[name] = f"it belongs to {parts[1]}"
+            continue
+        in_week = len(parts) > 2 and parts[1] == assignment.name
+        attempt = attempt_of(label)
+        attempt.stamped_by_nbgrader = by_nbgrader
+        inner = "/".join(parts[2 if in_week else 1 :]) or parts[0]
+        if len(parts) == 1 and is_notebook(inner) and len(assignment.sources) == 1:
+            inner = f"{next(iter(assignment.sources))}.ipynb"
+        put(attempt.files, inner, members[name])
+        placed.add(name)
+    for name in members.keys() - placed:
+        download.unplaced.setdefault(name, "its name does not say whose it is")
+    for attempt in attempts.values():
+        if by_nbgrader and TIMESTAMP in attempt.files:
+            with contextlib.suppress(Hold):  # grading holds it, and says why
+                attempt.when = handed_in({TIMESTAMP: attempt.files[TIMESTAMP].read()}, assignment.course.zone)
+    download.attempts = list(attempts.values())
+    return download
+
+
+def _is_work(parts: tuple[str, ...]) -> bool:
+    return is_notebook(parts[-1]) or parts[-1].casefold().endswith(".zip")
+
+
+def _unwrapped(paths: Paths, assignment: Assignment, known: People) -> Paths:
+    """Step into the folders that hold the whole class, but not into the folder of its only student."""
+    submitted = PurePosixPath(assignment.course.directory.submitted_directory).name
+    while True:
+        work = [parts for parts in paths if _is_work(parts)]
+        tops = {parts[0] for parts in work}
+        top = submitted if submitted in tops else min(tops, default="")
+        inside = [parts[1:] for parts in work if parts[0] == top]
+        if not inside or not all(inside) or (len(tops) > 1 and top != submitted):
+            return paths
+        direct = [parts[-1] for parts in inside if parts[:-1] in ((), (assignment.name,))]
+        one_student = known.find("id", top) or any(not _owner(name, assignment, known) for name in direct)
+        if one_student and top not in (submitted, assignment.name) and len(direct) <= len(assignment.sources) + 1:
+            return paths
+        paths = {parts[1:]: name for parts, name in paths.items() if parts[0] == top and parts[1:]}
+
+
+def _owner(file: str, assignment: Assignment, known: People) -> str:
+    """The student in a name such as `s123.ipynb` or `wages-assignment_s123 (1).ipynb`."""
+    stem = re.sub(r"(?i)\.ipynb.*$", "", file) if is_notebook(file) else PurePosixPath(file).stem
+    if known.find("id", stem):
+        return stem
+    stem = re.sub(r"(?i)( ?\(\d+\)|-Copy\d+| - Copy|-checkpoint)$", "", stem)
+    for title in sorted([*assignment.sources, assignment.name], key=len, reverse=True):
+        stem = re.sub(rf"(?i)(^|[ _.-]+){re.escape(title)}($|[ _.-]+)", " ", stem).strip()
+    if known.find("id", stem) or known.find("name", *Person(name=stem).name_keys):
+        return stem
+    named = [word for word in re.split(r"[ _-]+", stem) if len(word) > 2 and known.find("id", word)]
+    rostered = [word for word in named if known.find("id", word)[0].enrolment != "unlisted"]
+    return rostered[0] if len(rostered) == 1 else stem

@@ -1,0 +1,87 @@
+"""Send each graded student's feedback back the way that their work came."""
+
+import io
+import zipfile
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..course.folder import Course
+from ..errors import CourseError
+from ..grade import pipeline
+from ..read.submission import SECRET
+from ..record.book import open_gradebook
+from .exchange import send_feedback
+from .marks import why_not_final
+from .output import write_output
+from .rename import finish_moves
+from .tables import history_of
+
+
+@dataclass
+class Returned:
+    sent: dict[str, int] = field(default_factory=lambda: defaultdict(int))  # students, by route
+    zips: dict[str, Path] = field(default_factory=dict)  # by route
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+
+
+def return_feedback(course: Course, week: str, output: Path | None, overwrite: bool) -> Returned:
+    if not course.submitters(week):
+        raise CourseError(f"{week} has no submissions. Run `curvework grade {week}` first.")
+    returned, packs = Returned(), defaultdict[str, dict[str, Path]](dict)
+    with course.locked():
+        with open_gradebook(course) as gradebook:
+            finish_moves(course, gradebook.engine)
+            with gradebook.engine.connect() as connection:
+                history = history_of(connection, week)
+        summary = pipeline.grade(course, week, None)
+        for student, standing in summary.standings.items():
+            folder = course.path("feedback", week, student)
+            pages = {page.stem: page for page in sorted(folder.glob("*.html"))}
+            why = why_not_final(standing)
+            if student in summary.not_run or not (why or pages):
+                why = f"its feedback is out of date. Run `curvework grade {week}`."
+            if why:
+                returned.left_out += [(student, why)] * (standing.status != "missing")
+                continue
+            # A corrected notebook that came by email does not change where the student looks for feedback.
+            came = next((row for row in reversed(history[student]) if row.taken and row.source != "plain"), None)
+            route, secret = _route(came), folder / SECRET
+            if route == "plain" and course.exchange and secret.is_file() and secret.stat().st_size:
+                route = "exchange"
+                send_feedback(course, secret.read_bytes(), _by_own_names(course, week, student, pages))
+            else:
+                prefix = f"{student}/" if route == "plain" or not came else came.address + "/" * (route == "moodle")
+                packs[route] |= {f"{prefix}{name}-feedback.html": page for name, page in pages.items()}
+            returned.sent[route] += 1
+        for number, (route, files) in enumerate(sorted(packs.items())):
+            path = course.records / "returns" / f"{week}-{route}.zip"
+            if output:
+                path = output.with_stem(f"{output.stem}-{route}") if number else output
+            write_output(course, path, _zipped(files), overwrite or not output)
+            returned.zips[route] = path
+        for route in {"canvas", "moodle", "plain"} - packs.keys():  # an old zip may hold work that is now held
+            (course.records / "returns" / f"{week}-{route}.zip").unlink(missing_ok=True)
+    return returned
+
+
+def _route(came: Any) -> str:
+    """Canvas takes a file back only under the id of an upload."""
+    if came and (came.source == "moodle" or (came.source == "canvas" and came.serial)):
+        return str(came.source)
+    return "plain"
+
+
+def _by_own_names(course: Course, week: str, student: str, pages: dict[str, Path]) -> dict[str, Path]:
+    own = [path.stem for path in course.path("submitted", week, student).glob("*.ipynb")]
+    renamed = len(pages) == 1 and not pages.keys() & own
+    return pages | dict.fromkeys(own if renamed else (), next(iter(pages.values())))
+
+
+def _zipped(files: dict[str, Path]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        for name, path in files.items():
+            archive.write(path, name)
+    return packed.getvalue()
