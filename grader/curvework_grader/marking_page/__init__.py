@@ -1,0 +1,1 @@
+"""The page on which a person marks written answers, overrides automatic marks and settles held work."""

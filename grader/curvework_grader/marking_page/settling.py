@@ -1,0 +1,128 @@
+"""The pages for work that is held or flagged: decide what the grader could not, or mark it all by hand."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC
+from typing import cast, get_args
+
+from flask import Blueprint, abort, current_app, redirect, request, url_for
+from werkzeug import Response
+
+from ..course.dates import parse_moment
+from ..errors import CourseError, Hold
+from ..grade import pipeline
+from ..grade.entry import load_entry
+from ..read.notebook import read_cells
+from ..record.book import Decision
+from ..record.hand_marks import Entered
+from ..run import executors
+from .desk import Desk, Stale, is_held, typed_points
+from .serving import current_desk, render, standing_of
+from .work import Cell
+
+MOST_SHOWN = 20_000  # characters of a file that is not a notebook
+pages = Blueprint("settling", __name__, url_prefix="/held")
+
+
+@pages.get("/")
+def listing() -> str:
+    desk = current_desk()
+    desk.read_class()
+    decided = {student for student, _ in desk.book.decisions()}
+    groups: dict[str, list[str]] = {"Held": [], "Flagged": [], "Settled": []}
+    for handle, standing in desk.standings.items():
+        if standing.status == "held":
+            groups["Held"].append(handle)
+        elif is_held(standing) or standing.student in decided:
+            groups["Settled"].append(handle)
+        elif standing.result and (standing.result.id_flag or standing.result.late_by_unknown_time):
+            groups["Flagged"].append(handle)
+    return render("held_list.html", groups=groups)
+
+
+@pages.get("/<handle>")
+def submission(handle: str) -> str:
+    desk, student = current_desk(), standing_of(handle).student
+    standing = desk.book.standing(student) or standing_of(handle)
+    entry = load_entry(desk.assignment, student, desk.book.decisions())
+    by_hand = standing.marks and standing.result and standing.result.held
+    files = {name: _cells(name, content) for name, content in entry.files.items()}
+    return render(
+        "held.html",
+        handle=handle,
+        standing=standing,
+        entry=entry,
+        files=files,
+        notebooks=[name for name, cells in files.items() if cells],
+        text_of=lambda name: entry.files[name][:MOST_SHOWN].decode(errors="replace"),
+        answers=[(question, desk.answer(question, handle)) for question in desk.questions] if by_hand else [],
+        handed_in=standing.handed_in and standing.handed_in.replace(tzinfo=UTC).astimezone(desk.book.course.zone),
+    )
+
+
+@pages.post("/<handle>/decide")
+def decide(handle: str) -> Response:
+    desk, student, kind = current_desk(), standing_of(handle).student, request.form["kind"]
+    if kind not in get_args(Decision):
+        abort(400)
+    entry = load_entry(desk.assignment, student, {})
+    if entry.digest != request.form["seen"]:
+        raise Stale("The student has handed in something else since this page was opened. Reload it.")
+    value = _decision(desk, kind, request.form["value"], entry.files)
+    desk.book.decide(student, entry.digest, cast(Decision, kind), value)
+    return grade_again(handle)
+
+
+@pages.post("/<handle>/grade")
+def grade_again(handle: str) -> Response:
+    assignment, confined = current_desk().assignment, current_app.config["CONFINED"]
+    with executors.local(1, confined) as workers:
+        only = {standing_of(handle).student}
+        pipeline.grade(assignment.course, assignment.name, workers, confined=confined, only=only)
+    return _back_to(handle)
+
+
+@pages.post("/<handle>/marks")
+def mark_by_hand(handle: str) -> Response:
+    desk, form, entries = current_desk(), request.form, []
+    standing_of(handle)
+    for question in desk.questions:
+        number, before = question.number, desk.answer(question, handle)
+        entered = Entered(None, typed_points(form[f"points-{number}"]), form[f"words-{number}"])
+        if entered.typed == before.mark.manual:
+            entered = replace(before.entered, words=entered.words)  # keeps any rubric items
+        if entered != before.entered or before.mark.needs_a_look:
+            entries.append((question, form[f"seen-{number}"], entered))
+    desk.enter(handle, entries)
+    return _back_to(handle)
+
+
+def _back_to(handle: str) -> Response:
+    return redirect(url_for(".submission", handle=handle), 303)
+
+
+def _decision(desk: Desk, kind: str, value: str, files: Mapping[str, bytes]) -> str:
+    if kind == "use-file":
+        # A form cannot carry every file name unchanged, so it sends the file's place in the list.
+        names = dict(enumerate(files))
+        return names[int(value)] if value.isdecimal() and int(value) in names else abort(400)
+    if kind == "use-id":
+        if not 0 < len(value.strip()) <= 128:
+            raise CourseError("Type the id that the student's data should be drawn from, in 128 characters or fewer.")
+        return value.strip()
+    zone = desk.book.course.zone
+    try:
+        moment = parse_moment(value, zone)
+        # A day alone would be read as midnight, and could make late work look punctual.
+        if moment != parse_moment(value, zone, default_time=moment.time().replace(minute=1)):
+            raise ValueError(f'"{value}" has no time of day. Write it as 2027-02-08 17:00')
+    except ValueError as error:
+        raise CourseError(f"{error}.") from error
+    return moment.isoformat()
+
+
+def _cells(name: str, content: bytes) -> list[Cell]:
+    try:
+        return [Cell(cell.cell_type, cell.source) for cell in read_cells(name, content)]
+    except Hold:
+        return []

@@ -1,0 +1,151 @@
+"""Marks and comments that a person enters. nbgrader's columns are the record; our table says how they came about."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import JSON, Column, Connection, Float, String, Table, Text, bindparam, delete, insert, select, update
+
+from .book import Book, comments, grades
+from .rubric import Rubric, rubrics, store_rubric, stored_rubric
+from .standing import Place
+from .tables import formats, schema
+
+hand_marks = Table(
+    "curvework_hand_mark",
+    schema,
+    Column("mark_id", String(32), primary_key=True),
+    Column("comment_id", String(32), index=True),
+    Column("met", JSON(none_as_null=True)),
+    Column("words", Text, nullable=False),
+    # What was written into nbgrader's columns. If they now differ, somebody has edited them in formgrader.
+    Column("score", Float),
+    Column("heading", Text, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Entered:
+    """Either the rubric items that were met, or typed points, or no mark at all."""
+
+    met: tuple[str, ...] | None = None
+    typed: float | None = None
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class _Row:
+    mark_id: str
+    comment_id: str | None
+    auto: float | None
+    needs_a_look: bool
+    entered: Entered
+    kept: str  # the part of the comment that belongs to something else
+
+
+@contextlib.contextmanager
+def writing(book: Book) -> Iterator[Connection]:
+    """Writing first takes the lock, so that nothing can change between a read and the write that rests on it."""
+    with book.engine.begin() as connection:
+        connection.execute(update(formats).values(version=formats.c.version))
+        yield connection
+
+
+class HandMarks:
+    """One question, across the class. Several tests can share a comment, so each mark edits only its own part."""
+
+    def __init__(self, book: Book, place: Place, comment_cell: str | None, automatic: bool, first: Rubric) -> None:
+        schema.create_all(book.engine, [rubrics, hand_marks], checkfirst=True)
+        self._assignment, self._place, self._automatic, self._first = book.assignment, place, automatic, first
+        self._most = book.points[place]
+        own = [cell for cell in book.cells if cell.notebook == place[0]]
+        graded = next(cell.id for cell in own if cell.name == place[1] and cell.type != "SolutionCell")
+        commented = next((cell.id for cell in own if cell.name == comment_cell and cell.type != "GradeCell"), "")
+        beside = (comments.c.notebook_id == grades.c.notebook_id) & (comments.c.cell_id == commented)
+        joined = grades.outerjoin(comments, beside)
+        other = hand_marks.alias()
+        self._queries = [
+            select(grades, comments.c.id.label("comment"), comments.c.manual_comment, hand_marks)
+            .select_from(joined.outerjoin(hand_marks, hand_marks.c.mark_id == grades.c.id))
+            .where(grades.c.cell_id == graded),
+            select(grades.c.id, other.c.heading, other.c.words)
+            .select_from(joined.join(other, other.c.comment_id == comments.c.id))
+            .where(grades.c.cell_id == graded, other.c.mark_id != grades.c.id),
+        ]
+        self._words = select(hand_marks.c.words).join(grades, grades.c.id == hand_marks.c.mark_id)
+        self._words = self._words.where(grades.c.cell_id == graded, hand_marks.c.words != "")
+
+    def rubric(self, connection: Connection) -> Rubric:
+        """The key's, until somebody marks with it or edits it."""
+        return stored_rubric(connection, self._assignment, self._place) or self._first
+
+    def entered(self, connection: Connection, mark_id: str) -> Entered:
+        return self._read(connection, mark_id)[0].entered
+
+    def used_comments(self, connection: Connection, most: int) -> list[str]:
+        """The commonest paragraphs first."""
+        used = Counter(part.strip() for words in connection.scalars(self._words) for part in words.split("\n\n"))
+        return [paragraph for paragraph, _ in used.most_common(most) if paragraph]
+
+    def enter(self, connection: Connection, mark_id: str, entered: Entered) -> None:
+        rubric = self.rubric(connection)
+        if entered.met is not None:
+            store_rubric(connection, self._assignment, self._place, rubric)
+        (row,) = self._read(connection, mark_id)
+        unmarked = entered.met is None and entered.typed is None and row.auto is None
+        self._write(connection, rubric, [replace(row, entered=entered, needs_a_look=unmarked)])
+
+    def change_rubric(self, connection: Connection, rubric: Rubric) -> int:
+        """Returns how many answers were marked with it. One that waits for a second look still waits."""
+        store_rubric(connection, self._assignment, self._place, rubric)
+        rows = [row for row in self._read(connection) if row.entered.met is not None]
+        self._write(connection, rubric, rows)
+        return len(rows)
+
+    def _read(self, connection: Connection, mark_id: str | None = None) -> list[_Row]:
+        own, shared = (query.where(grades.c.id == mark_id) if mark_id else query for query in self._queries)
+        others: dict[str, list[str]] = {}
+        for id_, heading, words in connection.execute(shared):
+            others.setdefault(id_, []).append(_joined(heading, words))
+        return [self._row(found, others.get(found.id, [])) for found in connection.execute(own)]
+
+    def _row(self, found: Any, others: list[str]) -> _Row:
+        comment = found.manual_comment or ""
+        if self._automatic:
+            words = found.words or ""
+            kept = comment.replace(_joined(found.heading, words), "", 1)
+        else:
+            present = [text for text in others if text in comment]
+            kept, words = _joined(*present), comment
+            for text in present:
+                words = words.replace(text, "", 1)
+            # Line by line, so that a list of which one line was reworded in formgrader is not printed twice.
+            ours = set((found.heading or "").splitlines()) - {""}
+            words = "\n".join(line for line in words.splitlines() if line not in ours).strip()
+        by_rubric = found.met is not None and found.manual_score == found.score
+        entered = Entered(tuple(found.met), None, words) if by_rubric else Entered(None, found.manual_score, words)
+        return _Row(found.id, found.comment, found.auto_score, found.needs_manual_grade, entered, kept)
+
+    def _write(self, connection: Connection, rubric: Rubric, rows: list[_Row]) -> None:
+        ours, marks, notes = [], [], []
+        for row in rows:
+            met, words = row.entered.met, row.entered.words.replace("\r\n", "\n").strip()
+            score = row.entered.typed if met is None else rubric.score(met, self._most)
+            heading = "" if met is None else rubric.explain(met)
+            if self._automatic and words:
+                heading = f"Your marker's note on `{self._place[1]}`:"
+            ids = {"mark_id": row.mark_id, "comment_id": row.comment_id}
+            ours.append(ids | {"met": met, "words": words, "score": score, "heading": heading})
+            marks.append({"row": row.mark_id, "manual_score": score, "needs_manual_grade": row.needs_a_look})
+            notes.append({"row": row.comment_id, "manual_comment": _joined(row.kept, heading, words) or None})
+        if rows:
+            connection.execute(delete(hand_marks).where(hand_marks.c.mark_id == bindparam("row")), marks)
+            connection.execute(insert(hand_marks), ours)
+            connection.execute(update(grades).where(grades.c.id == bindparam("row")), marks)
+            connection.execute(update(comments).where(comments.c.id == bindparam("row")), notes)
+
+
+def _joined(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, ((part or "").strip() for part in parts)))
