@@ -1,26 +1,145 @@
-"""export."""
+"""roster, export and return."""
 
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from .common import WeekArgument, app, count, open_course, say
+from ..errors import CourseError
+from .common import OptionalWeek, WeekArgument, app, count, open_course, say, shown
+
+if TYPE_CHECKING:
+    from ..lms.intake import Intake
+
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a file that curvework did not write.")]
+Worksheet = Annotated[Path | None, typer.Option(metavar="FILE", help="The grading worksheet from Moodle.")]
+
+SOURCES = {"plain": "Plain download", "exchange": "Exchange"}
+UPLOAD = {
+    "canvas": 'On the assignment\'s page in Canvas, choose "Re-Upload Submissions".',
+    "moodle": 'In Moodle, choose "Upload multiple feedback files in a zip".',
+    "plain": "It has a folder for each student.",
+}
+
+
+@app.command()
+def roster(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From Canvas, Moodle, Blackboard or a spreadsheet.")],
+    id_column: Annotated[str | None, typer.Option(metavar="TITLE", help="The column of student ids.")] = None,
+    add: Annotated[bool, typer.Option("--add", help="It is part of the class: nobody has left.")] = False,
+) -> None:
+    """Import or update the class list."""
+    from ..lms.classlist import read_class_list
+    from ..lms.roster import import_roster
+
+    course = open_course()
+    listed = read_class_list(file, id_column)
+    changes = import_roster(course, listed.people, ids_chosen=bool(id_column), add_only=add)
+    say(f"{count(len(listed.people), 'student')} on the list, {len(changes.added):,} of them new.")
+    say(f'Ids are from the column "{listed.id_column}", such as {listed.people[0].id}. --id-column chooses another.')
+    _section("Already here under another id, and renamed", (f"{old} is {new}" for old, new in changes.renamed.items()))
+    _section("No longer on the list, with their marks kept", changes.left)
+    _section("Notes", [*listed.notes, *changes.notes])
+    if any(map(course.submitters, course.assignments())):
+        say("Run `curvework grade` again for each graded week, to check its ids against this list.")
 
 
 @app.command()
 def export(
-    week: WeekArgument,
-    output: Annotated[Path, typer.Option(help="The file to write.")],
-    file_format: Annotated[Literal["csv"], typer.Option("--format")] = "csv",
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
+    week: OptionalWeek = None,
+    file_format: Annotated[Literal["csv", "canvas", "moodle"], typer.Option("--format")] = "csv",
+    worksheet: Worksheet = None,
+    column: Annotated[str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Write a week's marks."""
-    from ..files import write_atomically
+    """Write a week's marks or, with no WEEK, the term's."""
+    from ..lms.marks import Export, canvas_csv, moodle_csv
+    from ..lms.output import write_output
+    from ..lms.people import People
+    from ..lms.rename import finish_moves
+    from ..lms.tables import history_of
     from ..record.book import Book, open_gradebook
-    from ..report.export import week_csv
+    from ..report.export import read_term, term_csv, week_csv
+
+    if file_format == "moodle" and not (week and worksheet):
+        raise CourseError("Moodle takes one week in its own worksheet. Download that, and give WEEK and --worksheet.")
+    if worksheet and file_format != "moodle":
+        raise CourseError("--worksheet is Moodle's. Add --format moodle, or leave it out.")
+    if column and not (week and file_format == "canvas"):
+        raise CourseError("--column names one Canvas assignment. Give WEEK and --format canvas, or leave it out.")
+    course = open_course()
+    name = course.resolve(week) if week else ""
+    with course.locked(), open_gradebook(course) as gradebook:
+        finish_moves(course, gradebook.engine)
+        with gradebook.engine.connect() as connection:
+            known = People.load(connection)
+            history = history_of(connection, name) if worksheet else {}
+        term = None if name else read_term(course, gradebook)
+        weeks = term.weeks if term else {column or name: Book(course, gradebook, name).standings()}
+    if not weeks:
+        raise CourseError("No week has any submissions yet. Run `curvework grade` first.")
+    standings = next(iter(weeks.values()))
+    if worksheet:
+        participants = {row.account: s for s, rows in history.items() for row in rows if row.source == "moodle"}
+        made = moodle_csv(worksheet, standings, known, participants)
+    elif file_format == "canvas":
+        made = canvas_csv(weeks, known)
+    else:
+        names = {student: person.name for student, person in known.by_id.items()}
+        content = term_csv(term, names) if term else week_csv(standings.values(), names)
+        made = Export(content, len(set().union(*weeks.values())))
+    write_output(course, output, made.content, overwrite)
+    say(f"Wrote {count(made.students, 'student')} to {output}.")
+    if term and term.waiting:
+        say(f"Not counted, since nothing has been handed in: {', '.join(term.waiting)}.")
+    if term and file_format == "csv":
+        every = (standing for own in weeks.values() for standing in own.values() if not standing.excused)
+        unsettled = {standing.student for standing in every if standing.status in ("held", "needs-marking")}
+        _section("No total yet, because work is held or half-marked", sorted(unsettled))
+    _section("Left out", (f"{who}: {why}" for who, why in made.left_out))
+    for note in made.notes:
+        say(note)
+
+
+@app.command("return")
+def return_(
+    week: WeekArgument,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="The zip to write.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Pack up-to-date feedback for the LMS, or send it to the exchange."""
+    from ..lms.returning import return_feedback
 
     course = open_course()
-    with open_gradebook(course) as gradebook:
-        standings = Book(course, gradebook, course.resolve(week)).standings()
-    write_atomically(output, week_csv(standings.values()))
-    say(f"Wrote {count(len(standings), 'student')} to {output}.")
+    name = course.resolve(week)
+    returned = return_feedback(course, name, output, overwrite)
+    for route, number in returned.sent.items():
+        if route == "exchange":
+            say(f"Sent feedback for {count(number, 'student')} to the exchange, for `nbgrader fetch_feedback`.")
+        else:
+            say(f"Packed feedback for {count(number, 'student')} in {shown(returned.zips[route])}. {UPLOAD[route]}")
+    if not returned.sent:
+        say(f"Nothing was returned: no work in {name} is fully marked. Next: curvework mark {name}")
+    _section("Left out", (f"{who}: {why}" for who, why in returned.left_out))
+
+
+def tell_intake(intake: "Intake") -> None:
+    outcomes = Counter(intake.outcomes.values())
+    parts = ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))
+    source = SOURCES.get(intake.source, f"{intake.source.title()} download")
+    say(f"{source}: {count(len(intake.outcomes), 'student')}{f' ({parts})' if parts else ''}.")
+    for outcome, heading in (
+        ("replaced", "Replaced, with the earlier attempt kept"),
+        ("older", "Not taken, because another attempt has come since"),
+    ):
+        _section(heading, (student for student, own in intake.outcomes.items() if own == outcome))
+    _section("Not placed", (f"{name}: {why}." for name, why in sorted(intake.unplaced.items())))
+    _section("Notes", intake.notes)
+
+
+def _section(heading: str, lines: Iterable[str]) -> None:
+    if listed := [f"  {' '.join(line.split())}" for line in lines]:
+        say("\n".join([f"{heading}:", *listed]))

@@ -10,6 +10,7 @@ import typer
 
 from ..errors import CourseError
 from .common import Jobs, NoSandbox, WeekArgument, app, count, open_course, progress_bar, say, shown, start_warming
+from .exporting import Worksheet, tell_intake
 
 if TYPE_CHECKING:
     from ..course.folder import Course
@@ -22,6 +23,10 @@ DEMO_MARKER = ".curvework-demo"
 @app.command()
 def grade(
     week: WeekArgument,
+    archive: Annotated[
+        Path | None, typer.Argument(metavar="[ARCHIVE]", help="An LMS download, or a folder or zip of notebooks.")
+    ] = None,
+    worksheet: Worksheet = None,
     force: Annotated[bool, typer.Option("--force", help="Run every notebook again, changed or not.")] = False,
     jobs: Jobs = None,
     no_sandbox: NoSandbox = False,
@@ -31,12 +36,16 @@ def grade(
     started = time.monotonic()
     if not cluster:
         start_warming()
+    from ..assignment import Assignment
     from ..grade import pipeline
+    from ..lms.intake import take_in
     from ..run import executors
 
     course = open_course()
     name = course.resolve(week)
     with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
+        if intake := take_in(Assignment.load(course, name), archive, worksheet):
+            tell_intake(intake)
         if not course.submitters(name):
             where = shown(course.path("submitted", name, "STUDENT"))
             raise CourseError(f"{name} has no submissions. Give the LMS download after WEEK, or put them in {where}.")

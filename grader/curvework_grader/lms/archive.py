@@ -47,7 +47,7 @@ def open_archive(path: Path) -> Iterator[Members]:
 
 def folder_members(folder: Path) -> Members:
     def entries(parent: Path) -> Iterator[tuple[str, bool, Member]]:
-        for path in sorted(each for each in parent.iterdir() if not is_litter(each.name)):
+        for path in sorted(each for each in parent.iterdir() if not _is_litter(each.name)):
             found = path.lstat()
             if stat.S_ISDIR(found.st_mode):
                 yield from entries(path)
@@ -102,7 +102,7 @@ def _checked(label: str, entries: Iterator[tuple[str, bool, Member]]) -> Members
         if number > MOST_FILES or total > MOST_TOTAL_BYTES:
             limits = f"{MOST_FILES:,} files or {MOST_TOTAL_BYTES // 10**9} GB"
             raise CourseError(f"{label} is too large: it holds more than {limits}. Split it, and grade each part.")
-        if not parts or name.endswith("/") or any(map(is_litter, parts)):
+        if not parts or name.endswith("/") or any(map(_is_litter, parts)):
             continue
         if is_link:
             raise _refusal(label, name, "a link or a device")
@@ -115,6 +115,11 @@ def _checked(label: str, entries: Iterator[tuple[str, bool, Member]]) -> Members
     if both := folders & members.keys():
         raise _refusal(label, min(both), "both a file and a folder")
     return members
+
+
+def _is_litter(name: str) -> bool:
+    """Moodle's folder for a student who has only one name often starts with a dot."""
+    return is_litter(name) and (name.startswith("._") or "_assignsubmission_" not in name)
 
 
 def _refusal(label: str, name: str, cause: str) -> CourseError:

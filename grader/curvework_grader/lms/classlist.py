@@ -58,6 +58,7 @@ def read_class_list(path: Path, id_column: str | None = None) -> ClassList:
     notes = []
     for line, row in sheet.rows.items():
         cells = {field: _text(row[index]) for field, index in columns.items()}
+        cells["canvas_id"] = re.sub(r"[.,]0+$", "", cells.get("canvas_id", ""))  # always a whole number
         where, role = f"{path}, line {line}", cells.pop("role", "")
         source = next((index for index in sources if _text(row[index])), None)
         person = _named(Person(**cells))  # type: ignore[arg-type]

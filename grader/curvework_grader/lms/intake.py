@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert
 from ..assignment import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest
-from ..read.submission import read_submission
+from ..read.submission import LATE_MARKER, TIMESTAMP, read_submission
 from ..record.book import Book, open_gradebook
 from ..record.save import begin_regrading
 from .archive import open_archive
@@ -111,6 +111,9 @@ def _store(book: Book, download: Download, known: People) -> Intake:
         if student in intake.outcomes:
             raise CourseError(f"{account} and another name in this download are both {student}. Remove one of them.")
         intake.outcomes[student] = judge(course, week, student, source, latest, history[student])
+        dated = any((course.path("submitted", week, student) / name).exists() for name in (TIMESTAMP, LATE_MARKER))
+        if dated and intake.outcomes[student] == "replaced" and not latest.when and source != "canvas":
+            remarks[account].append("the new attempt has no time, unlike the one before, and is not counted as late.")
         intake.notes += [f"{student}: {remark}" for remark in dict.fromkeys(remarks[account])]
     # Held from here until graded, so that a kill never leaves the old attempt's mark on the new one.
     begin_regrading(book, (student for student, outcome in intake.outcomes.items() if outcome in ("new", "replaced")))

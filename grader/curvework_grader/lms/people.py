@@ -51,7 +51,8 @@ class Person:
         return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
     def contradicts(self, other: "Person") -> bool:
-        pairs = ((self.canvas_id, other.canvas_id), (self.login, other.login), (self.email, other.email))
+        logins = tuple(each.login.partition("@")[0] for each in (self, other))
+        pairs = ((self.canvas_id, other.canvas_id), logins, (self.email, other.email))
         return any(mine and theirs and canonical_id(mine) != canonical_id(theirs) for mine, theirs in pairs)
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from curvework.drawing import canonical_id
 
 from .download import LMS, Attempt, Source
-from .people import People, Person, folder_name, save_people
+from .people import People, Person, folder_name, save_people, squash
 from .tables import attempts
 
 
@@ -33,24 +33,24 @@ def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded
             placing.students[account] = sure[0].id
             if before and before.provisional and before.id != sure[0].id:
                 placing.merged[before.id] = sure[0].id
+            elif before and before.id != sure[0].id:
+                placing.notes.append(f"{account} is {sure[0].id}, but was taken for {before.id}. Check {before.id}.")
         elif before:
             placing.students[account] = before.id
         else:
-            doubtful[account] = sure or _by_name(source, attempt, known)
-    doubtful = {account: [p for p in found if p.id not in holders] for account, found in doubtful.items()}
+            doubtful[account] = sure or _candidates(source, attempt, known)
     wanted = Counter(person.id for found in doubtful.values() for person in found)
     typed = Counter(attempt.typed_id for attempt in latest.values())
     for account, found in doubtful.items():
         attempt = latest[account]
         label = f"{attempt.who.name} ({account})" if attempt.who.name not in ("", account) else account
-        claimed = [p for p in found if attempt.typed_id in p.ids | p.other_ids and typed[attempt.typed_id] == 1]
-        if len(found) == 1 and wanted[found[0].id] == 1 and (attempt.who.name or claimed):
-            student = found[0].id
-        elif len(claimed) == 1 and claimed[0].id not in holders:
+        free = [person for person in found if person.id not in holders]
+        claimed = [p for p in free if attempt.typed_id in p.ids | p.other_ids and typed[attempt.typed_id] == 1]
+        if len(free) == 1 and wanted[free[0].id] == 1 and free[0].name_keys & attempt.who.name_keys:
+            student = free[0].id
+        elif len(claimed) == 1:
             student = claimed[0].id
-            placing.notes += [f"{label} is ambiguous by name, and is {student} by the typed id."] * bool(
-                attempt.who.name
-            )
+            placing.notes.append(f"{label} is ambiguous by name, and is {student} by the id typed in the notebook.")
         else:
             student = _newcomer(source, attempt, known)
             if found:
@@ -72,33 +72,36 @@ def _by_id(who: Person, known: People) -> list[Person]:
     if who.id in known.by_id:
         return [known.by_id[who.id]]
     if who.canvas_id:
-        # A roster from elsewhere may carry Canvas's number as its LMS id.
-        listed = [each for each in known.find("other", who.canvas_id) if not each.canvas_id]
-        return known.find("canvas", who.canvas_id) or listed
+        # A roster from elsewhere may carry Canvas's number as its LMS id, or as its id.
+        listed = known.find("other", who.canvas_id) or known.find("id", who.canvas_id)
+        alike = (each for each in listed if not (each.canvas_id or each.name) or each.name_keys & who.name_keys)
+        by_lms_id = (each for each in listed if each.lms_user_id == who.canvas_id and not each.canvas_id)
+        return known.find("canvas", who.canvas_id) or list(by_lms_id) or [p for p in alike if not p.contradicts(who)]
     return known.find("own", who.id) or known.find("id", *who.ids) or known.find("other", *who.ids)
 
 
-def _by_name(source: Source, attempt: Attempt, known: People) -> list[Person]:
+def _candidates(source: Source, attempt: Attempt, known: People) -> list[Person]:
+    """Namesakes or, failing those, the owner of the typed id, unless theirs is plainly another name."""
     who = attempt.who
     if source == "exchange":
         return []
-    if source == "canvas" and not who.canvas_id:  # anonymous marking: only the notebook says whose it is
-        return known.find("id", attempt.typed_id) or [
-            p for p in known.by_id.values() if attempt.typed_id in p.other_ids
-        ]
     found = [person for person in known.find("name", *who.name_keys) if not person.contradicts(who)]
-    # Hand-made folders are often named by the id alone, which may be Canvas's.
-    return found or [each for each in known.find("own", who.canvas_id) if not each.canvas_id and not each.name]
+    if found or source not in LMS:
+        return found
+    owners = known.find("id", attempt.typed_id) or known.find("other", attempt.typed_id)
+    if source == "canvas" and not who.canvas_id:  # anonymous marking gives a new account each week
+        return owners or [person for person in known.by_id.values() if attempt.typed_id in person.other_ids]
+    return [p for p in owners if not p.contradicts(who) and (not who.name or squash(p.last_name) in squash(who.name))]
 
 
 def _newcomer(source: Source, attempt: Attempt, known: People) -> str:
-    wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold()) if source == "moodle" else attempt.account
+    wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold().strip(". -")) if source == "moodle" else attempt.account
     student = base = folder_name(wanted)
     copy = 1
     while known.find("own", student):
         copy += 1
         student = f"{base}-{copy}"
-    name = attempt.who.name if source in LMS else ""
+    name = attempt.who.name if source in LMS or " " in attempt.who.name else ""
     known.add(replace(attempt.who, id=student, name=name, provisional=source in LMS))
     return student
 
@@ -117,7 +120,7 @@ def accept_typed_ids(connection: Connection) -> None:
     accepted: dict[str, str] = {}
     for typed, weeks in users.items() if not known.has_roster else ():
         first = next(iter(weeks.values()))
-        owners = [person.id for kind in ("own", "id", "other") for person in known.find(kind, typed)]  # type: ignore[arg-type]
+        owners = [person.id for kind in ("own", "id", "other") for person in known.find(kind, typed)]
         if canonical_id(typed) and len({*first, *owners}) == 1:
             accepted.setdefault(first[0], typed)
     provisional = (person for person in known.by_id.values() if person.provisional)

@@ -60,7 +60,7 @@ def finish_moves(course: Course, engine: Engine) -> None:
                     if before.parent.name == old:
                         with contextlib.suppress(OSError):
                             before.parent.rmdir()
-        connection.execute(delete(moves))
+            connection.execute(delete(moves).filter_by(old_id=old))
 
 
 def _places(course: Course, week: str, student: str) -> list[Path]:

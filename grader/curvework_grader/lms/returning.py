@@ -75,6 +75,7 @@ def _route(came: Any) -> str:
 
 def _by_own_names(course: Course, week: str, student: str, pages: dict[str, Path]) -> dict[str, Path]:
     own = [path.stem for path in course.path("submitted", week, student).glob("*.ipynb")]
+    own = [name for name in own if not name.endswith("-lesson")]
     renamed = len(pages) == 1 and not pages.keys() & own
     return pages | dict.fromkeys(own if renamed else (), next(iter(pages.values())))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from curvework.drawing import canonical_id
 
@@ -84,7 +85,19 @@ def _matches(known: People, listed: list[Person], notes: list[str]) -> dict[str,
             matches[found[0].id].append(person)
         elif found:
             notes.append(f"{person.id} could be any of {', '.join(row.id for row in found)}, and was left as it is.")
+    matched = {person.id for same in matches.values() for person in same}
+    for person in (each for each in known.by_id.values() if each.provisional and each.id not in matched):
+        found = rows.find("id", person.lms_user_id)
+        if len(found) == 1 and not matches[found[0].id] and not found[0].contradicts(person):
+            matches[found[0].id].append(person)
+            notes.append(f"{person.name or person.id} is {found[0].id} only by the id typed in their notebook.")
     for row in listed:
+        alike = [each for each in matches[row.id] if each.provisional and not each.ids & row.ids]
+        for person in alike:
+            rivals = [each for each in alike if each is not person and bool(each.canvas_id) == bool(person.canvas_id)]
+            if rivals and not person.other_ids & (row.ids | row.other_ids):
+                matches[row.id].remove(person)
+                notes.append(f"{person.id} has the name of {row.id}, as {rivals[0].id} has, and was left as it is.")
         # Two students who were each on a roster are two people, even if they share an address.
         if len(rostered := [each for each in matches[row.id] if each.enrolment != "unlisted"]) > 1:
             others = [each for each in rostered if canonical_id(each.id) != canonical_id(row.id)]
@@ -109,7 +122,7 @@ def _id_for(row: Person, same: list[Person], known: People, ids_chosen: bool, no
 
 def _filled_from(person: Person, earlier: Person) -> Person:
     """A list without some column does not erase what an earlier one gave."""
-    kept = asdict(earlier) | {"provisional": False}
+    kept: dict[str, Any] = asdict(earlier) | {"provisional": False}
     if earlier.provisional:
         kept["lms_user_id"] = ""  # only their own word for it
     elif earlier.id != person.id:

@@ -12,7 +12,7 @@ from .people import Person, squash
 from .sheet import Row, Sheet, read_sheet
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
-NUMBER = re.compile(r"\d+([.,]\d{1,2}|[.,]\d{4,})?")  # three decimals could be a thousands separator
+NUMBER = re.compile(r"\d+([.,]\d{1,2}|[.,]\d{4,})?([Ee]\+\d\d)?")  # three decimals could be a thousands separator
 OWN_TITLES = {"identifier", "grade", "maximumgrade", "fullname", "lastmodifiedgrade"}
 
 
@@ -53,7 +53,7 @@ def read_worksheet(path: Path) -> Worksheet:
             f'{path} needs participants, a "Grade" and a "Maximum Grade". Download the grading worksheet of an '
             "assignment that is graded in points."
         )
-    number, login = sheet.column("ID number"), sheet.column("Username")
+    number, login, email = map(sheet.column, ("ID number", "Username", "Email address"))
     lines: dict[str, Line] = {}
     for line, row in rows.items():
         found = PARTICIPANT.fullmatch(row[identifier])
@@ -63,7 +63,8 @@ def read_worksheet(path: Path) -> Worksheet:
             raise CourseError(f'{path}, line {line}: the maximum "{row[maximum][:60]}" is unclear. Write it as 100.00.')
         given = {"name": name, "number": number, "login": login}
         fields = {key: row[index] for key, index in given.items() if index is not None}
-        fields["email"] = next((cell for cell in row[:grade] if re.fullmatch(r"\S+@\S+", cell)), "")
+        places = row[:grade] if email is None else [row[email]]
+        fields["email"] = next((cell for cell in places if re.fullmatch(r"\S+@\S+", cell)), "")
         who = Person(**fields)  # type: ignore[arg-type]
         lines[found[1]] = Line(found[1], who, row, float(row[maximum].replace(",", ".")))
     return Worksheet(sheet, list(lines.values()), grade, any("," in row[maximum] for row in rows.values()))

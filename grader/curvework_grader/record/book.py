@@ -10,6 +10,7 @@ from nbgrader import api
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from ..course.folder import Course
+from ..lms.tables import people
 from ..mark.verdict import Result
 from .lateness import Penalties, seconds_late
 from .standing import NOT_GRADED, Mark, Place, Standing, status_of
@@ -64,6 +65,7 @@ class Book:
         with self.engine.connect() as connection:
             found = self.read(connection)
             enrolled = set(connection.scalars(select(students.c.id)))
+            enrolled -= set(connection.scalars(select(people.c.student_id).filter_by(enrolment="left")))
         waiting = set(self.course.submitters(self.assignment))
         most = sum(self.points.values())
         for student in (enrolled | waiting) - found.keys():
@@ -81,7 +83,8 @@ class Book:
 
     def read(self, connection: Connection, student: str | None = None) -> dict[str, Standing]:
         one = student is not None
-        work, ours, marked, commented = (connection.execute(q, {"student": student}) for q in self._queries[one])
+        found: list[Any] = [connection.execute(query, {"student": student}).all() for query in self._queries[one]]
+        work, ours, marked, commented = found
         place = {cell.id: (cell.notebook, cell.name) for cell in self.cells}
         stored = {row.student_id: row for row in ours}
         marks: dict[str, dict[Place, Mark]] = defaultdict(dict)

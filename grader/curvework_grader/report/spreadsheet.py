@@ -2,7 +2,11 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
+
+# A spreadsheet that splits on semicolons or tabs also starts a cell after each of those. A lone dash is no formula.
+FORMULA = re.compile(r"""^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]{0,200}(?:[=+@＝＋－＠]|-(?!\Z)))""")
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
@@ -14,6 +18,4 @@ def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
 def _inert(value: object) -> object:
     if isinstance(value, float):
         return f"{round(value, 6):.15g}"
-    if isinstance(value, str) and (value.startswith(("\t", "\r")) or value.lstrip().startswith(("=", "+", "-", "@"))):
-        return f"'{value}"
-    return value
+    return FORMULA.sub("'", re.sub(r'[\s"]{200,}', " ", value)) if isinstance(value, str) else value
