@@ -129,6 +129,7 @@ def plot_diagnostics(fit: Fit, axes: ArrayLike | None = None) -> np.ndarray:
     _scatter(spread, fitted, size, "Fitted value", "√|standardised residual|").set_title("Is the spread constant?")
     _smooth(spread, fitted, size)
     _scatter(pull, leverages(fit), residuals, "Leverage", "Standardised residual").set_title("Does one row pull hard?")
+    pull.locator_params(axis="x", nbins=5)
     pull.axhline(0, color=GREY, linestyle=":", linewidth=1)
     return panels
 

@@ -1,5 +1,6 @@
 """Read an author's MyST notebook, remembering where each cell stands in its file."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 import jupytext
 
 from ..errors import CourseError
+
+# Text up to the next heading that is not inside a fence: each section gets a cell of its own.
+_SECTION = re.compile(r"(?ms)(?:^```.*?^```|.)(?:^```.*?^```|(?!^#{2,6} ).)*")
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,8 @@ def read_source(path: Path) -> list[SourceCell]:
     cells = []
     lines = text.split("\n")
     for cell, start in zip(notebook.cells, notebook.metadata["source_map"], strict=True):
-        if source := cell.source.strip():
+        whole = cell.cell_type == "code" or cell.metadata
+        for source in filter(None, map(str.strip, [cell.source] if whole else _SECTION.findall(cell.source))):
             opening = source.partition("\n")[0].strip()
             found = (number for number in range(max(start - 1, 0), len(lines)) if lines[number].strip() == opening)
             cells.append(SourceCell(cell.cell_type, source, dict(cell.metadata), path, next(found, start) + 1))

@@ -91,9 +91,7 @@ class Week:
         cell = the_one_tagged(self.lesson, "data", self.lesson_path)
         return Truth(self.key, DataCell(cell.source, cell.path, cell.line).run())
 
-    def _matched(
-        self, cells: list[SourceCell], questions: Sequence[Step]
-    ) -> list[SourceCell]:
+    def _matched(self, cells: list[SourceCell], questions: Sequence[Step]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
         waiting = {question.name: question for question in questions}
         for cell in (cell for cell in cells if cell.question):

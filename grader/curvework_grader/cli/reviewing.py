@@ -1,9 +1,12 @@
 """mark, report and status."""
 
+import atexit
 import contextlib
+import gc
 import signal
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +21,17 @@ if TYPE_CHECKING:
     from ..report.status import WeekStatus
 
 COLUMNS = ("Week", "Built", "Release", "Released", "Due", "Handed in", "Graded", "Held", "To mark", "Feedback")
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Loading nbgrader and a large class makes many objects and no garbage, so looking for some only costs time."""
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @app.command()
@@ -47,13 +61,16 @@ def mark(
         standings = refresh_feedback(open_course(), name, not no_sandbox, progress)  # course.toml may have changed
     statuses = Counter(standing.status for standing in standings.values())
     say(f"{name}: " + ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items())) + ".")
-    if statuses["needs-marking"] or statuses["held"]:
+    if any(standing.result is None and standing.status != "missing" for standing in standings.values()):
+        say(f"Work that curvework has not graded got no new feedback. Next: curvework grade {name}")
+    elif statuses["needs-marking"] or statuses["held"]:
         say(f"Feedback is up to date. To go on marking: curvework mark {name}")
     else:
         say(f"Feedback is up to date. Next: curvework export {name} --format csv --output marks.csv")
 
 
 @app.command()
+@_without_collecting()
 def report(
     week: WeekArgument,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: reports/ in the records.")] = None,
@@ -71,6 +88,7 @@ def report(
 
 
 @app.command()
+@_without_collecting()
 def status() -> None:
     """Show where each week stands, and the next command to run."""
     from ..report.status import next_command, week_statuses

@@ -17,6 +17,12 @@ from .dates import END_OF_DAY, parse_moment
 SETTINGS_FILE = Path("course", "course.toml")
 RECORDS_FOLDER = Path("course", "records")
 
+_STRING_COMMENT_OR_VALUE = re.compile(
+    r""" "[^"\n]*" | '[^'\n]*' | \#.*
+    | =[ \t]* (?P<bare> [^\s"'\[{#=] [^"'\#}=\n]*? ) (?= [ \t]* (?: \# | } | $ | , [^,=\n]* = ) ) """,
+    re.MULTILINE | re.VERBOSE,
+)
+
 
 def _moment(default_time: time) -> BeforeValidator:
     def parse(value: object, info: ValidationInfo) -> datetime:
@@ -119,5 +125,10 @@ def _zone(table: dict[str, Any], path: Path) -> ZoneInfo:
 
 def _quote_bare_dates(text: str) -> str:
     """People type `due = 2027-02-08 17:00` or `due = 8 Feb 2027`, and TOML allows neither without quotes."""
-    bare_value = r"""(?m)^([^#\n]*?=[ \t]*)((?=[^#\n]*\d[ /.,-]+\w+[ /.,-]+\d|[A-Za-z]{3}.*\d{4})[^"'\[\]{}#=\n]*?)"""
-    return re.sub(bare_value + r"(?=[ \t]*(?:#|\}|$))", lambda found: found[1] + json.dumps(found[2]), text)
+
+    def quoted(found: re.Match[str]) -> str:
+        value = found["bare"] or ""
+        is_date = re.search(r"\d", value) and len(re.findall(r"[^\W_]+", value)) >= 3
+        return f"= {json.dumps(value)}" if is_date else found[0]
+
+    return _STRING_COMMENT_OR_VALUE.sub(quoted, text)

@@ -22,7 +22,7 @@ def simulate_class(assignment: Assignment, size: int, damaged: bool = True) -> l
     course, (template,) = assignment.course, assignment.templates
     week = course.week(assignment.name)
     due = (week and week.due) or datetime.now(UTC)
-    students = [f"{PREFIX}{number + 1:0{max(3, len(str(size)))}}" for number in range(size)]
+    students = [f"{PREFIX}{number + 1:03}" for number in range(size)]
     for number, student in enumerate(students):
         chance = random.Random(f"{assignment.name} {number}")
         notebook = worked_notebook(assignment, student, _answers(assignment, number * GOLDEN % 1, chance))

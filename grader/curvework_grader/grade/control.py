@@ -43,9 +43,10 @@ def check_control(assignment: Assignment, run: Run) -> str | None:
         for cell in ran.cells:
             outcome = cell.checked
             if outcome.stopped or (outcome.failure and outcome.failure.name in MACHINE_FAULTS):
+                cause = trouble(outcome, assignment.limits)
                 raise CourseError(
                     f"{assignment.name} cannot be graded here, so nothing was recorded: in your own "
-                    f"{ran.notebook.template.name}.ipynb, code cell {cell.number} {trouble(outcome, assignment.limits)}. "
+                    f"{ran.notebook.template.name}.ipynb, code cell {cell.number} {cause}. "
                     "Install what it needs, put its data beside it, or raise its limits."
                 )
     tests = {slot.grade_id for template in assignment.templates for slot in template.slots if slot.role == "test"}

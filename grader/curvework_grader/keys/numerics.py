@@ -88,7 +88,9 @@ class Fit:
     def robust(self, kind: str = "HC3") -> "Fit":
         """The same fit with a heteroskedasticity-consistent covariance: HC0, HC1, HC2 or HC3."""
         spare = 1 - self.leverage
-        divisor = {"HC0": np.ones(self.n), "HC1": np.full(self.n, self.df / self.n), "HC2": spare, "HC3": spare**2}[kind]
+        divisor = {"HC0": np.ones(self.n), "HC1": np.full(self.n, self.df / self.n), "HC2": spare, "HC3": spare**2}[
+            kind
+        ]
         weights = self.design @ self.unscaled
         return replace(self, given_covariance=(weights.T * self.residuals**2 / divisor) @ weights)
 

@@ -13,7 +13,7 @@ from curvework.drawing import canonical_id
 
 from ..files import is_litter
 from ..record.book import students
-from .tables import people
+from ..record.tables import people
 
 MOST_ID_BYTES = 120
 Enrolment = Literal["enrolled", "left", "unlisted"]  # on the latest roster, on an earlier one, or on none

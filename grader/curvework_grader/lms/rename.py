@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Engine, MetaData, delete, insert, select, upd
 from ..course.folder import Course
 from ..files import digest
 from ..record.book import students, submissions
-from ..record.tables import results
-from .tables import moves, people
+from ..record.tables import people, results
+from .tables import moves
 
 
 def earlier_folder(course: Course, assignment: str, student: str) -> Path:

@@ -1,21 +1,11 @@
-"""What the gradebook remembers about rosters and downloads."""
+"""What the gradebook remembers about downloads."""
 
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Connection, Double, Integer, String, Table, Text, select
+from sqlalchemy import Column, Connection, Double, Integer, String, Table, Text, select
 
 from ..record.tables import schema
-
-# What nbgrader's student table has no room for.
-people = Table(
-    "curvework_person",
-    schema,
-    Column("student_id", String(128), primary_key=True),
-    Column("enrolment", String(16), nullable=False),
-    Column("provisional", Boolean, nullable=False),  # the id was made from a download, and a roster may replace it
-    *(Column(name, Text, nullable=False) for name in ("name", "number", "login", "canvas_id", "section")),
-)
 
 # Every attempt that was ever imported, so that importing it again changes nothing.
 attempts = Table(

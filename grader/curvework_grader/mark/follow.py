@@ -19,24 +19,40 @@ from ..keys.load import Computed, KeyFault, Truth
 from .attempt import looks_computed, number_value, own_fit
 
 # Bounds on the ways of mixing true and mistaken values, which would otherwise multiply down a chain of questions.
-MOST_IMPLIED = 4
+MOST_IMPLIED = 6
 MOST_ROUTES = 40
 MOST_MIXTURES = 5_000
+TRUE = "true"
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """One value that a step can have for this student, and the wrong answers that it rests on."""
+    """One value that a step can have for this student."""
 
     computed: Computed
-    slips: frozenset[str] = frozenset()
-    true: bool = False
+    slips: frozenset[str] = frozenset()  # the student's wrong answers that it rests on
+    versions: frozenset[tuple[str, object]] = frozenset()  # which value of each step it was computed from
+
+    @property
+    def true(self) -> bool:
+        return all(version == TRUE for _, version in self.versions)
 
 
 @dataclass(frozen=True)
 class Judgement:
     diagnosis: Diagnosis
     follows: frozenset[str]  # the earlier wrong answers that the matching value rests on
+
+
+def _worth_trying(inputs: list[Route]) -> bool:
+    """No student has two versions of one answer, and a value made from both could match a wrong answer by accident."""
+    versions = frozenset().union(*(route.versions for route in inputs))
+    return len(dict(versions)) == len(versions) and not all(route.true for route in inputs)
+
+
+def _diagnose(question: Question, answer: Answer, routes: list[Route]) -> Diagnosis:
+    expectations = [route.computed.expectation for route in routes if route.computed.expectation]
+    return diagnose(question.name, answer, question.form, expectations)
 
 
 class Marker:
@@ -47,17 +63,20 @@ class Marker:
 
     def judge(self, question: Question, answer: Answer) -> Judgement:
         """Raises KeyFault only if the key fails on the true values."""
-        routes = [Route(self.truth[question.name]), *self._implied_routes(question.name)]
-        routes.sort(key=lambda route: len(route.slips))
-        expectations = [route.computed.expectation for route in routes if route.computed.expectation]
-        diagnosis = diagnose(question.name, answer, question.form, expectations)
+        routes = [Route(self.truth[question.name])]
+        diagnosis = _diagnose(question, answer, routes)
+        if diagnosis.outcome == "wrong" and (implied := self._implied_routes(question.name)):
+            routes += sorted(implied, key=lambda route: len(route.slips))
+            diagnosis = _diagnose(question, answer, routes)
         route = routes[diagnosis.expectation]
         if diagnosis.outcome in ("right", "wrong"):
             slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 values = list(self._usable_values(question, answer, diagnosis, route.computed))
-            matched = [route] if diagnosis.outcome == "right" and diagnosis.expectation else []
-            self._own[question.name] = [*(Route(Computed(value), slips) for value in values), *matched]
+            values += [route.computed.value] if diagnosis.outcome == "right" and diagnosis.expectation else []
+            self._own[question.name] = [
+                Route(Computed(value), slips, frozenset({(question.name, object())})) for value in values
+            ]
         return Judgement(diagnosis, route.slips)
 
     def _implied_routes(self, name: str) -> list[Route]:
@@ -68,19 +87,26 @@ class Marker:
             picks = itertools.islice(itertools.product(*(range(len(each)) for each in choices)), MOST_MIXTURES)
             mixtures = ([each[i] for each, i in zip(choices, pick, strict=True)] for pick in sorted(picks, key=sum))
             self._implied[name] = []
-            for inputs in itertools.islice((m for m in mixtures if not all(r.true for r in m)), MOST_ROUTES):
+            for inputs in itertools.islice(filter(_worth_trying, mixtures), MOST_ROUTES):
                 with contextlib.suppress(KeyFault):  # no value from a student can make a key fail
                     computed = self.truth.compute(step, [each.computed.value for each in inputs])
-                    self._implied[name].append(Route(computed, frozenset().union(*(each.slips for each in inputs))))
+                    slips = frozenset().union(*(each.slips for each in inputs))
+                    versions = frozenset({(name, object())}).union(*(each.versions for each in inputs))
+                    self._implied[name].append(Route(computed, slips, versions))
         return self._implied[name]
 
     def _routes_into(self, step: Step, need: str) -> list[Route]:
         """The student's own value, the true one, and then those that their earlier answers imply."""
-        true = Route(Computed(self.truth.argument(step, need)), true=True)
+        true = Route(Computed(self.truth.argument(step, need)), versions=self._true_versions(need))
         if need not in self.truth.key.steps:
             return [true]
-        own = self._own.get(need, [])
-        return [*own, true, *[route for route in self._implied_routes(need) if route not in own][:MOST_IMPLIED]]
+        return [*self._own.get(need, []), true, *self._implied_routes(need)[:MOST_IMPLIED]]
+
+    def _true_versions(self, name: str) -> frozenset[tuple[str, object]]:
+        """A student may answer a question rightly whatever came before it. A shared step is bound to its inputs."""
+        step = self.truth.key.steps.get(name)
+        inputs = () if step is None or isinstance(step, Question) else step.needs
+        return frozenset({(name, TRUE)}).union(*map(self._true_versions, inputs))
 
     def _usable_values(self, question: Question, answer: Answer, found: Diagnosis, against: Computed) -> Iterator[Any]:
         """The values that later answers may build on, beside those that the key already computes."""

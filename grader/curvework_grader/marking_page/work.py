@@ -69,6 +69,5 @@ def _output(saved: dict[str, Any]) -> Output:
     if "traceback" in saved:
         return Output(data={"text/plain": "\n".join(saved["traceback"]).strip()}, stream="stderr")
     if "text" in saved:
-        stream = "stderr" if saved.get("name") == "stderr" else "stdout"
-        return Output(data={"text/plain": "".join(saved["text"])}, stream=stream)
+        return Output(data={"text/plain": "".join(saved["text"])}, stream=saved.get("name"))
     return Output(data={kind: "".join(value) for kind, value in saved.get("data", {}).items() if kind in SHOWN})

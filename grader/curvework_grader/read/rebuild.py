@@ -114,7 +114,7 @@ def _fill_gap(previous: Slot | None, missing: list[Slot], added: list[Piece]) ->
     for slot in missing:
         if slot.role == "answer":
             taken = _adopt(slot, added)
-            filled += taken or [Piece.released(slot)]
+            filled += taken or [Piece(slot, slot.cell_type, "")]
             added = added[len(taken) :]
         elif slot.role != "test":
             filled.append(Piece.released(slot))
@@ -135,16 +135,16 @@ def _adopt(slot: Slot, added: list[Piece]) -> list[Piece]:
 
 
 def _stubs_first(pieces: list[Piece]) -> list[Piece]:
-    """An untouched stub must not overwrite an answer that the student wrote just above it."""
+    """An untouched stub must not overwrite an answer that the student wrote above it."""
     arranged: list[Piece] = []
     for piece in pieces:
         at = len(arranged)
         if piece.slot and piece.slot.role == "answer" and piece.cell_type == "code" and piece.untouched:
-            defined = names_bound(piece.source) if at and arranged[-1].slot is None else set()
-            for before in range(at - 1, -1, -1):
-                if not defined or arranged[before].slot is not None:
+            for index, earlier in reversed(list(enumerate(arranged))):
+                if earlier.slot and earlier.slot.role in ("answer", "given") and not earlier.guessed:
                     break
-                at = before if defined & names_bound(arranged[before].source) else at
+                if earlier.is_students and names_bound(piece.source) & names_bound(earlier.source):
+                    at = index
         arranged.insert(at, piece)
     return arranged
 

@@ -125,7 +125,7 @@ def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[
     if len({each for each in work.values() if each}) > 1:
         raise Hold(f"There are {len(found)} different copies: {', '.join(found)}. Choose one in `curvework mark`.")
     name = max(found, key=lambda each: bool(work[each]))
-    if name != f"{template.name}.ipynb":
+    if len(found) > 1 or template.name.casefold() not in name.casefold():
         notes.append(f"{name} was marked as {template.name}.ipynb.")
     notes += rebuilt[name].repairs
     return rebuilt[name]

@@ -10,11 +10,10 @@ from nbgrader import api
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from ..course.folder import Course
-from ..lms.tables import people
 from ..mark.verdict import Result
 from .lateness import Penalties, seconds_late
 from .standing import NOT_GRADED, Mark, Place, Standing, status_of
-from .tables import create_tables, decisions, results
+from .tables import create_tables, decisions, people, results
 
 # "use-id" marks against that id, "use-file" chooses between copies, "handed-in" gives the time, in ISO 8601.
 Decision = Literal["use-id", "use-file", "handed-in"]
@@ -156,8 +155,13 @@ class Book:
     def aliases(self) -> dict[str, set[str]]:
         """The other names by which a student might identify themselves."""
         with self.engine.connect() as connection:
-            rows = connection.execute(select(students.c.id, students.c.lms_user_id, students.c.email))
-            return {id_: set(filter(None, (lms, email, (email or "").partition("@")[0]))) for id_, lms, email in rows}
+            names = (students.c.email, students.c.lms_user_id, people.c.login, people.c.number)
+            rows = connection.execute(
+                select(students.c.id, *names).outerjoin(people, people.c.student_id == students.c.id)
+            )
+            return {
+                who: set(filter(None, (email, (email or "").partition("@")[0], *rest))) for who, email, *rest in rows
+            }
 
     def save_penalties(self, standings: Iterable[Standing]) -> None:
         """Copy penalties into nbgrader's column, for its own export and formgrader."""

@@ -28,6 +28,16 @@ results = Table(
     Column("result", Text, nullable=False),
 )
 
+# What nbgrader's student table has no room for.
+people = Table(
+    "curvework_person",
+    schema,
+    Column("student_id", String(128), primary_key=True),
+    Column("enrolment", String(16), nullable=False),
+    Column("provisional", Boolean, nullable=False),  # the id was made from a download, and a roster may replace it
+    *(Column(name, Text, nullable=False) for name in ("name", "number", "login", "canvas_id", "section")),
+)
+
 # How a TA settled held work. A decision lapses when the student hands in something else.
 decisions = Table(
     "curvework_decision",

@@ -45,7 +45,7 @@ class LessonLinks:
     def __init__(self, course: Course, week: str, report: Path) -> None:
         page = course.records / "kit" / "site" / f"{week}-lesson.html"
         lesson = page if page.is_file() else next((course.folder / "notebooks" / week).glob("*-lesson.ipynb"), None)
-        self._address = lesson and quote(Path(os.path.relpath(lesson, report.resolve().parent)).as_posix())
+        self._address = quote(Path(os.path.relpath(lesson, report.resolve().parent)).as_posix()) if lesson else None
         self._anchors: dict[str, str] = {}
         anchor, html = "", page.read_text(encoding="utf-8") if page.is_file() else ""
         for own, title in re.findall(r'<h[2-4](?: id="([\w-]+)")?>(.*?)</h[2-4]>', html):

@@ -77,6 +77,7 @@ class _Runner:
         self._shell = shell
         self._recorder = shell.recorder
         self._names = shell.user_ns
+        self._streams = {"stdout": sys.stdout, "stderr": sys.stderr}
         self._memory_mb = setup.memory_mb
         self._started: float | None = None
         # Kept from before any student code runs, so that replacing them later changes nothing.
@@ -87,6 +88,9 @@ class _Runner:
 
     def run(self, step: Step) -> bytes:
         signal.signal(signal.SIGINT, self._interrupt)
+        for name, stream in self._streams.items():
+            if getattr(getattr(sys, name, None), "closed", True):
+                setattr(sys, name, stream)  # IPython can run nothing without them
         extra: dict[str, Any] = {}
         try:
             self._started = time.monotonic()

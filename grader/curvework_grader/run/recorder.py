@@ -32,15 +32,15 @@ class Recorder:
         self._text_room = MOST_TEXT_PER_CELL
         self._cut = False
 
-    @property
-    def full(self) -> bool:
-        self._cut |= len(self._outputs) >= MOST_OUTPUTS_PER_CELL or self._notebook_room <= 0
-        return self._cut and (len(self._outputs) >= MOST_OUTPUTS_PER_CELL or self._notebook_room <= 0)
+    def _overflows(self) -> bool:
+        full = len(self._outputs) >= MOST_OUTPUTS_PER_CELL or self._notebook_room <= 0
+        self._cut |= full
+        return full
 
     def write(self, stream: str, text: str) -> None:
         kept = text[: self._text_room]
         self._cut |= len(kept) < len(text)
-        if not kept or self.full:
+        if not kept or self._overflows():
             return
         self._text_room -= len(kept)
         self._notebook_room -= len(kept)
@@ -58,7 +58,7 @@ class Recorder:
                 value = value[:MOST_TEXT_PER_CELL]
             if isinstance(value, str) and len(value) <= MOST_BYTES_PER_OUTPUT:
                 data[kind] = clean(value)
-        if data and not self.full:
+        if data and not self._overflows():
             self._notebook_room -= sum(map(len, data.values()))
             self._outputs.append({"stream": None, "data": data})
 

@@ -12,6 +12,7 @@ from .shell import NotebookShell, make_shell
 REHEARSAL = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate
 import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw
+from curvework.answers.capture import capture
 for name in cw.__all__:
     getattr(cw, name)
 data = cw.Draw("warm").rows("rows", cw.load("wages"), 60)
@@ -25,6 +26,7 @@ figure, axes = plt.subplots()
 cw.plot_fit(line, "educ", ax=axes)
 axes.set(title="Warm", xlabel="Years", ylabel="log(wage)")
 axes.legend()
+capture(axes), capture(curve)
 """
 # Libraries that are known to start no thread and to change no other library when imported.
 SAFE_TO_PRELOAD = ("seaborn", "sklearn", "scipy", "statsmodels", "sympy", "networkx", "PIL", "unittest", "pytest")

@@ -15,6 +15,7 @@ import signal
 import socket
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 from . import confine
@@ -66,12 +67,25 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
         os.setpgid(0, 0)
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.dup2(1, 2)  # the zygote's own errors go to a log; the student's process gets no way to it
-        os.closerange(3, channel)
-        os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
+        _own_descriptors(channel)
         os.set_inheritable(channel, False)
         serve(socket.socket(fileno=channel), shell, rules)
     finally:
         os._exit(0)
+
+
+def _own_descriptors(channel: int) -> None:
+    """Close the other runs' sockets. An open font is opened again, or every fork would share one position in it."""
+    for entry in list(Path("/proc/self/fd").iterdir()):
+        if (descriptor := int(entry.name)) <= 2 or descriptor == channel:
+            continue
+        if entry.is_file():
+            again = os.open(entry, os.O_RDONLY)
+            os.lseek(again, os.lseek(descriptor, 0, os.SEEK_CUR), os.SEEK_SET)
+            os.dup2(again, descriptor, inheritable=False)
+            descriptor = again
+        with contextlib.suppress(OSError):  # one of them was the listing's own
+            os.close(descriptor)
 
 
 def _end(group: int) -> None:

@@ -58,7 +58,7 @@ def test_a_write_up_takes_three_keys_at_most_and_reaches_the_feedback(course, ma
     assert [now[by_points[n]].marks[WRITE_UP].manual for n in range(6)] == [0, 1, 3.5, 4.5, 5, 5]
     assert now[last].marks[WRITE_UP].manual == 2.5
 
-    assert "7 graded" in marking.stop()
+    assert "7 graded.\nFeedback is up to date" in marking.stop()
     page = (load(course).course.path("feedback", WEEK, by_points[3]) / "wages-assignment.html").read_text()
     assert (page.count("✓ Met"), page.count("✗ Missed")) == (3, 2)
     assert "Met, 2.5 of 2.5" in page
@@ -123,7 +123,8 @@ def test_held_work_is_settled_and_hostile_work_stays_inert(course, mark):
     page.goto(page.locator("#notebook").evaluate("link => link.href"))
     assert "bold" in marking.text("main")
     assert page.locator(f"main {ACTIVE}").count() == 0
-    marking.stop()
+    hand_in(course, "newcomer")
+    assert f"no new feedback. Next: curvework grade {WEEK}" in marking.stop()
     assert (load(course).course.path("feedback", WEEK, "torn") / "wages-assignment.html").is_file()
 
 

@@ -1,0 +1,133 @@
+import contextlib
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+import edits
+import plain
+from curvework_grader.errors import Hold
+from curvework_grader.read.code import MAGIC
+from curvework_grader.read.submission import read_submission
+from support import notebook_bytes
+
+TEMPLATE = plain.template()
+RIGHT = plain.solved()
+
+
+def read(notebook, template=TEMPLATE):
+    content = notebook if isinstance(notebook, bytes) else notebook_bytes(notebook)
+    return read_submission({"ps1.ipynb": content}, (template,), dict)
+
+
+def score(notebook, template=TEMPLATE):
+    """Runs the rebuilt cells here, which is quick enough for thousands of edits."""
+    names, earned = {}, 0
+    for piece in read(notebook, template).notebooks[0].pieces:
+        is_test = piece.slot and piece.slot.role == "test"
+        if piece.cell_type == "code":
+            with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
+                exec(piece.slot.full if is_test else MAGIC.sub("", piece.source), names)
+                earned += piece.slot.points if is_test else 0
+    return earned
+
+
+def test_an_undamaged_notebook_needs_no_repair():
+    assert read(RIGHT).notes == ()
+    assert score(RIGHT) == 10
+
+
+@settings(max_examples=1500)
+@given(edits.sequences)
+def test_harmless_edits_keep_the_score(sequence):
+    assert score(edits.apply(RIGHT, sequence)) == 10
+
+
+@settings(max_examples=300)
+@given(edits.sequences)
+def test_edits_do_not_mend_a_wrong_answer(sequence):
+    assert score(edits.apply(plain.solved(log="def shifted_log(x):\n    return 0"), sequence)) == 5
+
+
+@settings(max_examples=300)
+@given(edits.sequences)
+def test_every_released_cell_is_there_once(sequence):
+    slots = [piece.slot for piece in read(edits.apply(RIGHT, sequence)).notebooks[0].pieces if piece.slot]
+    assert sorted(slot.position for slot in slots) == list(range(len(TEMPLATE.slots)))
+
+
+@pytest.mark.parametrize("place", range(len(plain.CELLS)))
+@pytest.mark.parametrize("moved", ["mean", "centre", "log"])
+def test_an_answer_dragged_anywhere_is_marked(moved, place):
+    notebook = plain.solved()
+    cell = next(cell for cell in notebook.cells if cell.id == moved)
+    notebook.cells.remove(cell)
+    notebook.cells.insert(place, cell)
+    assert score(notebook) == 10
+
+
+@pytest.mark.parametrize("place", [8, 9, 10])
+def test_an_answer_in_a_new_cell_beside_its_stub_is_marked(place):
+    notebook = plain.solved(log=None)
+    notebook.cells.insert(place, new_code_cell(plain.RIGHT["log"]))
+    assert score(notebook) == 10
+
+
+def test_a_reused_name_is_not_borrowed_from_the_next_question():
+    cells = [
+        plain.answer("a", "if True:", "result = 1"), plain.check("a_test", 1, "assert result == 1 # first"),
+        plain.answer("b", "if 1:", "result = 1"), plain.check("b_test", 2, "assert result == 1 # second"),
+    ]  # fmt: skip
+    notebook = plain.solved(cells)
+    notebook.cells.insert(3, new_code_cell("result = 1"))
+    assert score(notebook, plain.template(cells)) == 2
+
+
+def test_a_written_answer_in_new_cells_is_found():
+    cells = [*plain.CELLS, plain.text("t4", "## Explain"), plain.essay("why", 4)]
+    template, notebook = plain.template(cells), plain.solved(cells)
+    notebook.cells += [new_markdown_cell("Because."), new_markdown_cell("And so.")]
+    rebuilt = read(notebook, template).notebooks[0]
+    work = [rebuilt.pieces[index] for index in rebuilt.work_for(template.graded[-1])]
+    assert [piece.source for piece in work if not piece.untouched] == ["Because.", "And so."]
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=8) | st.sampled_from(["code", "mean", "\ud800"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "x"]), inner),
+    max_leaves=6,
+)
+
+
+@given(st.integers(0, 9), st.sampled_from(["source", "metadata", "id", "cell_type", "outputs"]), json_values)
+def test_any_value_in_a_cell_is_read_or_held(at, field, value):
+    notebook = json.loads(notebook_bytes(RIGHT))
+    notebook["cells"][at][field] = value
+    with contextlib.suppress(Hold):
+        assert len(read(json.dumps(notebook).encode()).notebooks[0].pieces) >= len(TEMPLATE.slots)
+
+
+@given(st.binary(max_size=200) | json_values.map(lambda value: json.dumps(value).encode()))
+def test_arbitrary_bytes_are_held(content):
+    with pytest.raises(Hold, match=r"ps1\.ipynb"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "empty"),
+        (b"[" * 100_000, "nested too deeply"),
+        (b"%PDF-1.4", "not a Jupyter notebook"),
+        (json.dumps({"cells": [{"source": ""}] * 2001}).encode(), "more than 2,000 cells"),
+        (json.dumps({"cells": [{"source": "x" * 2_000_001}]}).encode(), "characters"),
+        (json.dumps({"cells": [{"source": "print(1)", "cell_type": "code"}]}).encode(), "not a copy"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_reason_for_a_hold_is_named(content, reason):
+    with pytest.raises(Hold, match=reason):
+        read(content)
