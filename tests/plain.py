@@ -87,7 +87,7 @@ def solved(cells=CELLS, first=None, last=None, **answers):
 
 
 def hand_in(folder, student, notebook, name=f"{NAME}.ipynb", submitted="submitted"):
-    from curvework_grader.build.compose import to_bytes
+    from curvework_grader.source.compose import to_bytes
 
     path = folder / submitted / student / NAME / name
     path.parent.mkdir(parents=True, exist_ok=True)

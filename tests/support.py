@@ -105,7 +105,7 @@ def worked(folder, student_id, week=WEEK, **answers):
 
 
 def notebook_bytes(notebook):
-    from curvework_grader.build.compose import to_bytes
+    from curvework_grader.source.compose import to_bytes
 
     return to_bytes(notebook)
 

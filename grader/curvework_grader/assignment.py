@@ -10,8 +10,6 @@ from nbformat import NotebookNode
 from nbgrader.api import MissingEntry
 from nbgrader.preprocessors import Execute
 
-from .build.compose import source_assignment
-from .build.week import Week
 from .course.folder import Course
 from .errors import CourseError
 from .files import read_folder
@@ -19,6 +17,8 @@ from .read.code import modules_imported
 from .read.submission import without_ignored
 from .read.template import Template, make_template
 from .run.job import Limits
+from .source.compose import source_assignment
+from .source.week import Week
 
 NO_TIMEOUT = 3600  # seconds a cell, where nbgrader_config.py asks for no limit
 

@@ -6,10 +6,10 @@ import re
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from support import ROOT, curvework, load, make_course
 
 from curvework_grader.build.luck import try_ids
 from curvework_grader.course.settings import load_settings
+from support import ROOT, curvework, load, make_course
 
 WEEKS = sorted(folder.name for folder in (ROOT / "solutions").iterdir() if (folder / "key.py").is_file())
 

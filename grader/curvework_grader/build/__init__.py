@@ -1,1 +1,1 @@
-"""From an author's folder in solutions/ to notebooks that have been proven."""
+"""Prove a week, and write its notebooks."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from nbformat import NotebookNode
 
 from ..assignment import Assignment
-from .compose import ID_LINE
+from ..source.compose import ID_LINE
 
 
 def model_answers(assignment: Assignment) -> dict[str, str]:

@@ -4,10 +4,10 @@ from ..assignment import Assignment
 from ..course.folder import Course
 from ..record.book import open_gradebook
 from ..run.executors import Workers
+from ..source.released import check_unchanged
+from ..source.week import Week
 from .prove import prove
 from .publish import publish, student_files
-from .released import check_unchanged
-from .week import Week
 
 
 def build(course: Course, name: str, workers: Workers, confined: bool) -> int:

@@ -14,7 +14,7 @@ from curvework.answers.targets import Between, rounding_allowance
 from ..keys.expected import Drawing
 from ..keys.load import KeyFault
 from ..keys.numerics import Fit
-from .week import Week
+from ..source.week import Week
 
 Slip = tuple[str, str]  # a question, and one of its mistakes
 

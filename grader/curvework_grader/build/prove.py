@@ -13,12 +13,12 @@ from ..mark.executed import trouble
 from ..mark.verdict import Verdict
 from ..run.executors import Workers
 from ..run.supervise import run_job
+from ..source.cells import SourceCell
+from ..source.compose import to_bytes
+from ..source.week import Week
 from .attempts import model_answers, worked_notebook
-from .compose import to_bytes
 from .luck import Luck, try_ids
 from .prove_lesson import lesson_problems
-from .sources import SourceCell
-from .week import Week
 
 TRIAL_IDS = 100
 LEAST_SHARE = 0.88  # of TRIAL_IDS: low enough that a mistake which is clear for 95% of students passes

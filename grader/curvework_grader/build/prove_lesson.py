@@ -12,8 +12,8 @@ from ..mark.executed import trouble
 from ..run.executors import Workers
 from ..run.job import Job, Step
 from ..run.supervise import run_job
-from .sources import SourceCell
-from .week import Week
+from ..source.cells import SourceCell
+from ..source.week import Week
 
 Script = list[tuple[Step, SourceCell]]
 

@@ -11,8 +11,8 @@ from curvework.answers.practice import PracticeFile, PracticeQuestion
 from ..assignment import Assignment
 from ..files import write_folder
 from ..record.register import register
-from .compose import student_lesson, to_bytes
-from .week import Week
+from ..source.compose import student_lesson, to_bytes
+from ..source.week import Week
 
 SHIPPED_DIGITS = 8  # more would let a machine's rounding error change the file
 

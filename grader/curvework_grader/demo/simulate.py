@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 
 from ..assignment import Assignment
 from ..build.attempts import model_answers, worked_notebook
-from ..build.compose import to_bytes
 from ..files import write_folder
 from ..read.submission import TIMESTAMP
+from ..source.compose import to_bytes
 
 PREFIX = "sim-"
 DAMAGE_EVERY = 20

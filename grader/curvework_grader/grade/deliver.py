@@ -8,31 +8,23 @@ from datetime import datetime
 from sqlalchemy.exc import SQLAlchemyError
 
 from ..assignment import Assignment
-from ..files import digest, write_folder
+from ..files import write_folder
 from ..mark.executed import Executed
 from ..mark.verdict import Result
 from ..read.submission import SECRET, TIMESTAMP
-from ..record.autograded import autograded_notebook
 from ..record.book import Book
 from ..record.save import save_feedback_fingerprint, save_result
 from ..record.standing import Standing
+from ..report.autograded import autograded_notebook
 from ..report.feedback import feedback_page
 
 MOST_COPIED_BYTES = 1_000_000  # formgrader shows a notebook's pictures from autograded/; large data stay out
 
 
-def feedback_fingerprint(standing: Standing) -> str:
-    marks = [(place, mark.points, mark.manual, mark.needs_a_look) for place, mark in standing.marks.items()]
-    flag = standing.result and standing.result.id_flag
-    return digest(
-        standing.fingerprint, standing.status, marks, standing.comments, standing.penalty, standing.seconds_late, flag
-    )
-
-
 def feedback_is_current(assignment: Assignment, standing: Standing) -> bool:
     folder = assignment.course.path("feedback", assignment.name, standing.student)
     written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in assignment.sources)
-    return written and standing.feedback_fingerprint == feedback_fingerprint(standing)
+    return written and standing.feedback_fingerprint == standing.shown_fingerprint
 
 
 def deliver(
@@ -49,7 +41,7 @@ def deliver(
     with book.engine.begin() as connection:
         standing = save_result(connection, book, student, result, fingerprint, handed_in)
         _write_files(assignment, standing, result, notebooks, files)
-        save_feedback_fingerprint(connection, book, student, feedback_fingerprint(standing))
+        save_feedback_fingerprint(connection, book, student, standing.shown_fingerprint)
 
 
 def withdraw(assignment: Assignment, book: Book, student: str, result: Result, handed_in: datetime | None) -> None:

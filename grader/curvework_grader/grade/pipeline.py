@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from sqlalchemy.exc import SQLAlchemyError
 
 from ..assignment import Assignment
-from ..build.released import check_unchanged
 from ..course.folder import Course
 from ..errors import CourseError, Hold
 from ..files import digest, files_under, read_folder
@@ -26,6 +25,7 @@ from ..run.confine import GRADER
 from ..run.executors import Workers
 from ..run.job import Job, Run
 from ..run.supervise import engine_hold, run_job
+from ..source.released import check_unchanged
 from .control import check_control, model_submission
 from .deliver import deliver, feedback_is_current, withdraw
 from .entry import Entry, load_entry

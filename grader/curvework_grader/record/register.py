@@ -5,11 +5,11 @@ from nbgrader.preprocessors import SaveCells
 from sqlalchemy import delete, insert, select
 
 from ..assignment import Assignment
-from ..build.compose import to_bytes
 from ..course.dates import naive_utc
 from ..course.folder import QUIET
 from ..errors import CourseError
 from ..files import digest, write_folder
+from ..source.compose import to_bytes
 from .tables import registrations
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from ..files import digest
 from ..mark.verdict import Result
 
 Status = Literal["graded", "needs-marking", "held", "missing"]
@@ -57,6 +58,13 @@ class Standing:
         if self.status in ("held", "missing"):
             return None
         return round(sum(mark.points or 0 for mark in self.marks.values()) - self.penalty, 9)
+
+    @property
+    def shown_fingerprint(self) -> str:
+        """Of all that a feedback page would show now. `feedback_fingerprint` is of the page last written."""
+        marks = [(place, mark.points, mark.manual, mark.needs_a_look) for place, mark in self.marks.items()]
+        flag = self.result and self.result.id_flag
+        return digest(self.fingerprint, self.status, marks, self.comments, self.penalty, self.seconds_late, flag)
 
     @property
     def notes(self) -> list[str]:

@@ -7,14 +7,14 @@ from nbformat import NotebookNode
 
 from ..assignment import Assignment
 from ..build.command import build
-from ..build.compose import student_lesson, worked_assignment
 from ..build.publish import publish, student_files
-from ..build.released import check_unchanged, released_weeks, remember_release
-from ..build.week import Week
 from ..course.folder import Course
 from ..files import read_folder
 from ..record.book import open_gradebook
 from ..run.executors import Workers
+from ..source.compose import student_lesson, worked_assignment
+from ..source.released import check_unchanged, released_weeks, remember_release
+from ..source.week import Week
 from . import exchange
 from .archives import library_wheel
 from .kit import Kit, write_kit

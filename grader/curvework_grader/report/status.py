@@ -9,14 +9,13 @@ from datetime import UTC, datetime
 
 from nbgrader.api import Gradebook, MissingEntry
 
-from ..build.released import released_weeks
 from ..course.folder import Course
 from ..errors import Hold
 from ..files import digest, files_under
-from ..grade.deliver import feedback_fingerprint
 from ..read.submission import read_files
 from ..record.book import Book, open_gradebook
 from ..record.standing import INTERRUPTED, NOT_GRADED, Standing
+from ..source.released import released_weeks
 
 
 @dataclass(frozen=True)
@@ -107,7 +106,7 @@ def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
 def _has_current_feedback(course: Course, name: str, standing: Standing, notebooks: set[str]) -> bool:
     """Of pages that stock nbgrader wrote, we know only that they exist."""
     folder = course.path("feedback", name, standing.student)
-    current = standing.result is None or standing.feedback_fingerprint == feedback_fingerprint(standing)
+    current = standing.result is None or standing.feedback_fingerprint == standing.shown_fingerprint
     return current and all((folder / f"{notebook}.html").is_file() for notebook in notebooks)
 
 

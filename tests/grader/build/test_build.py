@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from curvework_grader.build.released import remember_release
 from curvework_grader.files import read_folder
+from curvework_grader.source.released import remember_release
 from support import curvework, edit, hand_in, load, marks
 
 OWN_WEEK = {

@@ -2,8 +2,8 @@ import re
 import shutil
 
 import plain
-from curvework_grader.build.released import remember_release
 from curvework_grader.course.folder import Course
+from curvework_grader.source.released import remember_release
 from support import WEEK, curvework, edit, load
 
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode, from_dict
 from curvework.answers.form import Form
 
 from ..keys.declare import Question, Written
-from .sources import SourceCell
+from .cells import SourceCell
 from .week import Week
 
 ID_LINE = 'student_id = ""  # Type your student id between the quotes.'

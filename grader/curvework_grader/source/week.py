@@ -10,7 +10,7 @@ from ..errors import CourseError
 from ..files import read_folder
 from ..keys.declare import Question, Step, Written
 from ..keys.load import DataCell, Key, Truth, load_key
-from .sources import SourceCell, read_source, the_one_tagged
+from .cells import SourceCell, read_source, the_one_tagged
 
 DRAW = "cw.Draw(student_id)"
 

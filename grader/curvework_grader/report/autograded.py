@@ -7,8 +7,8 @@ from pydantic_core import to_json
 
 from ..mark.executed import Executed, RunCell, trouble
 from ..mark.verdict import Verdict
-from ..report.markup import inert_html
 from ..run.job import Limits
+from .markup import inert_html
 
 
 def autograded_notebook(ran: Executed, verdicts: list[Verdict], limits: Limits) -> bytes:

@@ -1,0 +1,1 @@
+"""An author's week in solutions/, and the notebooks that are composed from it."""
