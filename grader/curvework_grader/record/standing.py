@@ -11,7 +11,7 @@ Status = Literal["graded", "needs-marking", "held", "missing"]
 Place = tuple[str, str]  # a notebook's name, and a cell's
 
 NOT_GRADED = "It has not been graded yet. Run `curvework grade`."
-INTERRUPTED = "Grading was interrupted before it was reached. Run `curvework grade` again."
+INTERRUPTED = "Its mark is out of date, and it has not been graded again yet. Run `curvework grade`."
 
 
 @dataclass(frozen=True)
