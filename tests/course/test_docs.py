@@ -9,9 +9,9 @@ import zipfile
 import matplotlib.pyplot as plt
 import pytest
 import typer
-from support import ROOT, curvework, notebook_bytes, worked
 
 from curvework_grader.cli import app
+from support import ROOT, curvework, notebook_bytes, worked
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -21,7 +21,9 @@ def blocks(page, language):
 
 
 def having(language):
-    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name)
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
 
 
 @having("python")
@@ -37,7 +39,7 @@ def test_python_examples(page, tmp_path):
 @having("sh")
 def test_commands(page, course):
     """In a course that has a class list and a Canvas download beside it."""
-    (course / "class.csv").write_text("Student,ID,SIS User ID,SIS Login ID,Section\n\"One, Simulated\",101,s1,sim1,A\n")
+    (course / "class.csv").write_text('Student,ID,SIS User ID,SIS Login ID,Section\n"One, Simulated",101,s1,sim1,A\n')
     with zipfile.ZipFile(course / "submissions.zip", "w") as download:
         download.writestr("onesimulated_101_5501_work.ipynb", notebook_bytes(worked(course, "s1", write_up=None)))
     folder = course
@@ -47,7 +49,9 @@ def test_commands(page, course):
             folder /= arguments[0]
         elif program == "make":  # CI runs `make test` itself, and the installed tests run the demo
             assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
-        elif program == "curvework" and arguments[0] == "mark":  # it waits for a person; the browser tests are that person
+        elif (
+            program == "curvework" and arguments[0] == "mark"
+        ):  # it waits for a person; the browser tests are that person
             curvework(folder, *arguments, "--help")
         else:
             assert program == "curvework", f"no way to run: {line}"

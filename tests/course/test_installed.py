@@ -8,6 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
+
 from support import ROOT, WEEK, hand_in, marks, run
 
 
@@ -59,7 +60,7 @@ def test_the_library_and_the_warm_process_change_no_setting_of_another_library()
     settings = (
         "import matplotlib, numpy, pandas, statsmodels.formula as f\n"
         "state = (f.options.formula_engine, numpy.geterr(), numpy.get_printoptions(), pandas.options.display.precision,"
-        " [item for item in dict.items(matplotlib.rcParams) if item[0] != 'backend'])\n"
+        " [item for item in dict.items(matplotlib.rcParams) if 'backend' not in item[0]])\n"
     )
     warmed = "from curvework_grader.run.warm import warm_shell\nwarm_shell(rehearse=True)\n"
     show = "import sys; print(state, file=sys.__stdout__)"

@@ -41,7 +41,8 @@ def give_full_marks(course, week):
                 question = f"{address}question/{number}/"
                 while slot.role == "answer" and "handle" in (shown := json.load(local.open(question + "next"))):
                     mark = {"seen": shown["version"], "met": None, "typed": f"{slot.points:g}", "words": "Clear."}
-                    local.open(f"{question}answer/{shown['handle']}", json.dumps(mark).encode())
+                    address_of_answer, body = f"{question}answer/{shown['handle']}", json.dumps(mark).encode()
+                    local.open(urllib.request.Request(address_of_answer, body, {"Content-Type": "application/json"}))
         finally:
             server.send_signal(signal.SIGINT)
             server.communicate(timeout=120)

@@ -1,0 +1,1 @@
+"""Timings, side by side with stock nbgrader: `make benchmark`. docs/benchmark.md gives the method."""

@@ -1,0 +1,133 @@
+"""Measure every speed target in one run, and print Markdown tables."""
+
+import argparse
+import compileall
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+
+import curvework
+import curvework_grader
+from curvework_grader.assignment import Assignment
+from curvework_grader.build.create import create_course
+from curvework_grader.course.folder import Course
+from curvework_grader.demo.simulate import simulate_class
+from curvework_grader.run.executors import cores
+
+from . import interactive, library, plain_course
+from .timing import ENVIRONMENT, stock_seconds, timed
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def table(*columns: str) -> Callable[..., None]:
+    def row(*cells: object) -> None:
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+    print()
+    row(*columns)
+    row(*["---"] * len(columns))
+    return row
+
+
+def grade(folder: Path, name: str, *options: str) -> tuple[float, float]:
+    timing = timed(folder, ["curvework", "grade", name, *options])
+    return timing.seconds, timing.peak_mb
+
+
+def bare_seconds(folder: Path, week: str) -> float:
+    environment = ENVIRONMENT | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
+    return float(subprocess.check_output([sys.executable, "-m", "benchmark.bare", week], cwd=folder, env=environment))
+
+
+def against_stock(folder: Path, name: str, students: list[str], sample: int) -> tuple[float, list[str]]:
+    serial, paired = stock_seconds(folder, name, students[:sample])
+    ours = grade(folder, name, "--force")[0] / len(students)
+    return ours, [name, f"{ours:.3f}", f"{serial:.2f}", f"{serial / ours:.1f}", f"{paired:.2f}", f"{paired / ours:.1f}"]
+
+
+COMPARISON = ("Assignment", "curvework, s", "Stock, s", "Times faster", "Two stock processes, s", "Times faster")
+
+
+def weeks(course: Course, names: list[str], size: int, sample: int) -> None:
+    row = table(*COMPARISON, "Bare cells, s", "Ours / bare")
+    for name in names:
+        students = simulate_class(Assignment.load(course, name), size, damaged=False)
+        ours, cells = against_stock(course.folder, name, students, sample)
+        bare = bare_seconds(course.folder, name) / cores()
+        row(*cells, f"{bare:.3f}", f"{ours / bare:.2f}")
+
+
+def plain(folder: Path, size: int, sample: int) -> None:
+    students = plain_course.make(folder, size)
+    row = table(*COMPARISON)
+    for name in plain_course.ASSIGNMENTS:
+        row(*against_stock(folder, name, students, sample)[1])
+
+
+def scale(course: Course, name: str, size: int) -> None:
+    folder, row = course.folder, table("Work", "Seconds", "Peak MB")
+    for students in (size, 10 * size):
+        simulate_class(Assignment.load(course, name), students)
+        seconds, peak = grade(folder, name, "--force")
+        row(f"`grade --force`, {students:,} students", f"{seconds:.1f}", f"{peak:.0f}")
+        if students == size:
+            with (folder / "solutions" / name / "key.py").open("a") as key:
+                key.write("\nCORRECTED = True\n")
+            row(f"`grade` after a change to the key alone, {size:,} students", f"{grade(folder, name)[0]:.1f}", "")
+    output = str(folder / "marks.csv")
+    for command in (["grade", name], ["export", name, "--output", output], ["report", name], ["status"]):
+        label = f"`{command[0]}`{', nothing changed' * (command[0] == 'grade')}, {10 * size:,} students"
+        row(label, f"{timed(folder, ['curvework', *command]).seconds:.1f}", "")
+    row(f"The next answer in `mark`, {10 * size:,} students", f"{interactive.next_answer(folder, name):.3f}", "")
+    row("A practice check", f"{interactive.practice_check(folder / 'notebooks' / name):.4f}", "")
+    row("`curvework --help`", f"{timed(folder, ['curvework', '--help']).seconds:.2f}", "")
+    row(
+        "`python -c 'import curvework'`", f"{timed(folder, [sys.executable, '-c', 'import curvework']).seconds:.2f}", ""
+    )
+
+
+def functions() -> None:
+    measured: dict[str, list[str]] = {}
+    for name, _, ours, usual in sorted(library.rows(), key=lambda each: each[1]):
+        measured.setdefault(name, []).extend([f"{1000 * ours:.2f}", f"{ours / usual:.2f}"])
+    row = table("Function", "500 rows, ms", "Ours / plain", "100,000 rows, ms", "Ours / plain")
+    for name, cells in measured.items():
+        row(f"`{name}`", *cells)
+
+
+def main() -> None:
+    parts = ("weeks", "plain", "scale", "library")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--weeks", nargs="+", help="default: all of them")
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--stock-sample", type=int, default=5, choices=range(3, 10), help="how many stock grades")
+    options = parser.parse_args()
+    for package in (curvework, curvework_grader):
+        compileall.compile_dir(package.__path__[0], quiet=1)
+    started = time.monotonic()
+    print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
+    with tempfile.TemporaryDirectory() as scratch:
+        if "weeks" in options.only:
+            course = create_course(Path(scratch, "weeks"), date(2026, 1, 5), "benchmark")
+            names = [course.resolve(week) for week in options.weeks or course.assignments()]
+            weeks(course, names, options.students, options.stock_sample)
+        if "plain" in options.only:
+            plain(Path(scratch, "plain"), options.students // 2, options.stock_sample)
+        if "scale" in options.only:
+            course = create_course(Path(scratch, "scale"), date(2026, 1, 5), "benchmark")
+            scale(course, course.resolve(options.weeks[0] if options.weeks else "3"), options.students)
+    if "library" in options.only:
+        functions()
+    print(f"\nThe benchmark took {(time.monotonic() - started) / 60:.0f} minutes.")
+
+
+if __name__ == "__main__":
+    main()

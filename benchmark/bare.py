@@ -1,0 +1,35 @@
+"""The bare cost of a week's cells: one warm process, no fork, no confinement, no marking and no files.
+
+Run in a course's folder. Prints CPU seconds a submission.
+"""
+
+import sys
+import time
+
+from curvework_grader.assignment import Assignment
+from curvework_grader.course.folder import Course
+from curvework_grader.grade.entry import load_entry
+from curvework_grader.grade.examine import job_for, read
+from curvework_grader.run.figures import show_open_figures
+from curvework_grader.run.warm import warm_shell
+
+SAMPLE = 20
+
+
+def main(week: str) -> None:
+    assignment = Assignment.load(Course.open(), week)
+    entries = [load_entry(assignment, student, {}) for student in assignment.course.submitters(week)[:SAMPLE]]
+    jobs = [job_for(assignment, read(assignment, entry.files, {}), confined=False) for entry in entries]
+    shell = warm_shell(rehearse=True)
+    started = time.process_time()
+    for job in jobs:
+        shell.user_ns.update(dict.fromkeys(step.code for step in job.notebooks[0] if step.kind == "capture"))
+        for step in (step for step in job.notebooks[0] if step.kind == "cell"):
+            shell.run_cell(step.code)
+            show_open_figures()
+            shell.recorder.collect()
+    print((time.process_time() - started) / len(jobs), file=sys.__stdout__)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
