@@ -29,17 +29,20 @@ def apa(fit: Fit, other: Fit | str | None = None) -> ApaText:
 
 
 def _model(fit: Fit) -> str:
-    # The tested combinations are all those that leave out the constant, whether or not it has a column of its own.
-    design = fit.model.exog
-    weights = np.eye(design.shape[1])
-    if fit.model.k_constant:
-        lengths = np.linalg.norm(design, axis=0)
-        constant = fit.model.pinv_wexog.sum(axis=1) * lengths
-        weights = np.linalg.qr(constant[:, None], mode="complete").Q[:, 1:].T * lengths
-    if not len(weights):
+    if fit.df_model < 1:
         raise ValueError('This model has only an intercept, so it has no F. Use cw.apa(fit, "Intercept").')
-    test = wald_test(fit, weights) if is_robust(fit) or fit.df_resid < 1 else _classical(fit)
+    test = wald_test(fit, _all_but_constant(fit)) if is_robust(fit) or fit.df_resid < 1 else _classical(fit)
     return f"R² = {proportion(fit.rsquared)}, {_f_test(fit, **test)}"
+
+
+def _all_but_constant(fit: Fit) -> np.ndarray:
+    """The combinations that leave out the constant, whether or not it has a column of its own."""
+    design = fit.model.exog
+    if not fit.model.k_constant:
+        return np.eye(design.shape[1])
+    lengths = np.linalg.norm(design, axis=0)
+    constant = fit.model.pinv_wexog.sum(axis=1) * lengths
+    return np.linalg.qr(constant[:, None], mode="complete").Q[:, 1:].T * lengths
 
 
 def _classical(fit: Fit) -> dict[str, float]:

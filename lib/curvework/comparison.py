@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from .linear import Fit, design_info, error_df, estimates, is_robust, predictors, require_fit, rows_used, wald_test
+from .design import design_info, predictors, rows_used
+from .linear import Fit, error_df, estimates, is_robust, require_fit, unlabelled, wald_test
 
 
 def coefficients(fit: Fit, level: float = 0.95) -> pd.DataFrame:
     """Each coefficient's estimate, se, t, df, p, lower and upper, with the fit's own standard errors."""
     require_fit(fit)
-    return estimates(fit, np.eye(len(fit.params)), level, pd.Index(fit.model.exog_names, name="term"))
+    terms = pd.Index(fit.model.exog_names, name="term")
+    return pd.DataFrame(estimates(fit, np.eye(len(terms)), level), terms)
 
 
 def compare(*fits: Fit) -> pd.DataFrame:
@@ -100,14 +102,14 @@ def _spelling(term: str) -> frozenset[str]:
 
 def lack_of_fit(fit: Fit) -> pd.Series:
     """Test the model against one mean for each combination of its predictors, which needs repeated rows."""
-    rows, names = rows_used(fit), predictors(fit)
+    rows, names = rows_used(fit), list(predictors(fit))
     if is_robust(fit):
         raise ValueError("The lack-of-fit test assumes equal variances. Refit without cov_type to use it.")
     if not names:
         raise ValueError("The lack-of-fit test groups rows by the model's predictors, and this model has none.")
     groups = rows.groupby(names, sort=False, observed=True, dropna=False).ngroup().to_numpy()
     sizes = np.bincount(groups)
-    y, fitted = fit.model.endog, np.asarray(fit.fittedvalues)
+    y, fitted = fit.model.endog, unlabelled(fit).fittedvalues
     df_den = len(y) - len(sizes)
     df_num = int(fit.df_resid) - df_den
     if df_den < 1:

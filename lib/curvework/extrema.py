@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.polynomial import polynomial as powers
 
 from .curves import polynomial_curve
-from .linear import Fit, combine, critical_t, not_significant
+from .linear import Fit, combine, critical_t, not_significant, unlabelled
 
 COLUMNS = ["x", "kind", "inside", "height", "height_se", "se", "lower", "upper"]
 FIELLER = ["fieller_lower", "fieller_upper", "fieller_set"]
@@ -32,16 +32,16 @@ def turning_points(fit: Fit, x: str, at: Mapping[str, Any] | None = None, level:
     from zero, and `fieller_lower` and `fieller_upper` are the ends of the part around this turning point.
     """
     curve = polynomial_curve(fit, x, at)
-    height = curve.weights @ np.asarray(fit.params)
-    slope_weights = powers.polyder(curve.weights)
-    slope = powers.polytrim(powers.polyder(height), tol=1e-13 * np.abs(height).max())
+    height = curve.weights @ unlabelled(fit).params
+    slope_weights = _derivative(curve.weights)
+    slope = powers.polytrim(_derivative(height), tol=1e-13 * np.abs(height).max())
     table = []
     for z, kind in _sign_changes(slope):
         at_z = z ** np.arange(len(height))
         # The slope is zero here, so an error in the location does not move the height.
         _, covariance = combine(fit, [at_z @ curve.weights, at_z[:-1] @ slope_weights])
         height_se, slope_se = np.sqrt(np.diag(covariance))
-        se = curve.half_range * slope_se / abs(powers.polyval(z, powers.polyder(slope)))
+        se = curve.half_range * slope_se / abs(powers.polyval(z, _derivative(slope)))
         place, reach = curve.centre + curve.half_range * z, critical_t(fit, level) * se
         flat = curve.centre + curve.half_range * np.reshape(not_significant(fit, slope_weights, level), (-1, 2))
         ranges = tuple(map(tuple, flat.tolist())) or ((place, place),)  # data without noise leave a single point
@@ -49,6 +49,10 @@ def turning_points(fit: Fit, x: str, at: Mapping[str, Any] | None = None, level:
         point = [place, kind, abs(z) <= 1, at_z @ height, height_se, se, place - reach, place + reach]
         table.append([*point, *around, ConfidenceSet(ranges)])
     return pd.DataFrame(table, columns=COLUMNS + FIELLER)
+
+
+def _derivative(series: np.ndarray) -> np.ndarray:
+    return (series.T * np.arange(len(series))).T[1:] if len(series) > 1 else 0 * series
 
 
 def _sign_changes(slope: np.ndarray) -> list[tuple[float, str]]:

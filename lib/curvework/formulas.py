@@ -80,13 +80,16 @@ class Factor(patsy.EvalFactor):
         super().memorize_chunk(state, which_pass, self._columns(data))
 
     def eval(self, memorize_state: dict, data: Any) -> Any:
-        return super().eval(memorize_state, self._columns(data))
+        value = super().eval(memorize_state, self._columns(data))
+        # patsy would wrap a Series in a DataFrame, slowly, only to check that its rows line up with the data's.
+        lined_up = isinstance(value, pd.Series) and isinstance(data, pd.DataFrame) and value.index.equals(data.index)
+        return value.to_numpy() if lined_up and value.dtype in (float, int) else value
 
     def _columns(self, data: Any) -> Mapping[str, Any]:
         columns = {name: data[name] for name in variables(self.written) if name in data}
         for name in columns.keys() & self.measured:
-            if np.asarray(columns[name]).dtype.kind in "iuf":
-                values = columns[name]
+            values = columns[name]
+            if getattr(values, "dtype", None) != "float64" and np.asarray(values).dtype.kind in "iuf":
                 columns[name] = values.astype(float) if isinstance(values, pd.Series) else np.asarray(values, float)
         return columns
 

@@ -37,7 +37,7 @@ class Profile:
         residual -= (basis @ residual) @ basis
         self.rss_without = float(residual @ residual)
 
-        rows_left = np.flatnonzero(np.diff(x)) + 1
+        rows_left = (x[1:] != x[:-1]).nonzero()[0] + 1
         self.values = np.append(x[0], x[rows_left])
         # A hinge may open either way. Summing from the nearer end of the data keeps the most digits.
         from_left = self.values[:-1] < (x[0] + x[-1]) / 2
@@ -58,12 +58,12 @@ class Profile:
             peak = self.origin + (a * d - b * c) / (a * e - b * d)
         start, end = self.values[:-1], self.values[1:]
         in_gap = self.allowed[:-1] & self.allowed[1:] & (start < peak) & (peak < end)
-        wanted = np.column_stack([self.allowed[:-1], in_gap])
-        knots = np.column_stack([start, peak])[wanted]
-        return knots, self._rss(knots, np.nonzero(wanted)[0])
+        wanted = np.flatnonzero(np.column_stack([self.allowed[:-1], in_gap]))
+        knots = np.column_stack([start, peak]).take(wanted)
+        return knots, self._rss(knots, wanted // 2)
 
     def _rss(self, knots: NDArray, gaps: NDArray) -> NDArray:
-        a, b, c, d, e = self.sums[:, gaps]
+        a, b, c, d, e = self.sums.take(gaps, axis=1)
         k = knots - self.origin[gaps]
         lacking = c - 2 * d * k + e * k**2
         gain = np.divide((a - b * k) ** 2, lacking, out=np.zeros_like(k), where=lacking > 0)
@@ -74,22 +74,20 @@ def _running_sums(x: NDArray, residual: NDArray, basis: NDArray, counts: NDArray
     """Profile's a to e, for hinges that are not zero on the first `counts` rows."""
     rows = slice(counts.max(initial=0))
     x, residual, basis = x[rows], residual[rows], basis[:, rows]
-
-    def total(values: NDArray) -> NDArray:
-        return np.cumsum(values, axis=-1).take(counts - 1, axis=-1)
-
-    held_x, held_one = total(basis * x), total(basis)
-    c = total(x * x) - np.sum(held_x**2, axis=0)
-    d = total(x) - np.sum(held_x * held_one, axis=0)
-    e = counts - np.sum(held_one**2, axis=0)
-    return np.array([total(residual * x), total(residual), c, d, e])
+    terms = np.vstack([residual * x, residual, x * x, x, basis * x, basis])
+    totals = terms.cumsum(axis=1, out=terms).take(counts - 1, axis=1)
+    (a, b, squares, sums), (held_x, held_one) = totals[:4], totals[4:].reshape(2, len(basis), len(counts))
+    c = squares - np.einsum("ij,ij->j", held_x, held_x)
+    d = sums - np.einsum("ij,ij->j", held_x, held_one)
+    e = counts - np.einsum("ij,ij->j", held_one, held_one)
+    return np.array([a, b, c, d, e])
 
 
 def _allowed(values: NDArray, others: ArrayLike) -> NDArray:
     """Whether a knot on each value leaves every piece two values of x, the least that fixes a slope."""
     allowed = np.ones(len(values), dtype=bool)
     for edge in (values[0], values[-1], *np.ravel(others)):
-        allowed[np.searchsorted(values, edge, side="right") - 1 : np.searchsorted(values, edge) + 1] = False
+        allowed[values.searchsorted(edge, side="right") - 1 : values.searchsorted(edge) + 1] = False
     return allowed
 
 
@@ -108,9 +106,9 @@ def search(x: NDArray, y: NDArray, count: int, starts: int) -> tuple[NDArray, fl
     ends = sorted((_descend(few_x, few_y, start) for start in promising), key=lambda end: end[1])
     if len(sample) == len(x):
         return ends[0]
-    return min(
-        (_descend(x, y, np.array(knots)) for knots in {tuple(end[0]) for end in ends[:3]}), key=lambda end: end[1]
-    )
+    # Descents that end with the same RSS have met, and need to go on only once.
+    leaders = {f"{rss:.9e}": knots for knots, rss in ends[:3]}
+    return min((_descend(x, y, knots) for knots in leaders.values()), key=lambda end: end[1])
 
 
 def _scattered(values: NDArray, size: int, draws: int) -> list[tuple[float, ...]]:

@@ -13,20 +13,21 @@ from numpy.typing import NDArray
 from scipy import linalg
 
 from .comparison import joint_test
-from .curves import observed
-from .linear import (
-    Fit,
-    design_rows,
-    estimates,
-    is_categorical,
-    not_significant,
-    predictors,
-    require_predictors,
-    rows_used,
-    wald_test,
-)
+from .design import design_rows, is_categorical, observed, predictors, require_predictors
+from .linear import Fit, estimates, not_significant, wald_test
 from .plots import GREY
-from .probing import PROBES, At, exact_weights, require_settled, require_still, slope_weights, term_predictors
+from .probing import (
+    FEW,
+    LINE,
+    PROBES,
+    At,
+    exact_weights,
+    require_settled,
+    require_still,
+    slope_weights,
+    term_predictors,
+    two_valued,
+)
 from .report import Report
 
 
@@ -65,20 +66,27 @@ def block_test(fit: Fit, *names: str) -> pd.Series:
 
 def _interactions(fit: Fit, name: str, others: Any) -> NDArray:
     """Independent combinations that are all zero just when the effect of `name` does not depend on `others`."""
-    design = fit.model.exog
-    # The pivots are a few rows that between them exercise every column.
-    pivots = np.argsort(linalg.lu(design, p_indices=True, check_finite=False)[0])[: design.shape[1]]
-    rows = rows_used(fit).iloc[pivots]
-    own, other = np.indices((len(rows), len(rows))).reshape(2, -1)
+    pivots = _pivots(fit.model.exog)
+    own, other = np.indices((len(pivots), len(pivots))).reshape(2, -1)
     first = np.zeros_like(own)
     corners = [(own, other), (first, other), (own, first), (first, first)]
     mine, theirs = np.hstack(corners)
     picks = dict.fromkeys(predictors(fit), np.tile(other, 4)) | {name: mine} | dict.fromkeys(others, theirs)
-    values = design_rows(fit, {each: rows[each].to_numpy()[pick] for each, pick in picks.items()})
+    values = design_rows(fit, {each: predictors(fit)[each].array[pivots[pick]] for each, pick in picks.items()})
     sizes = np.abs(values).max(axis=0)
-    a, b, c, d = np.split(values / sizes, 4)
+    a, b, c, d = (values / sizes).reshape(4, len(own), -1)
     _, strengths, directions = np.linalg.svd((a - b) - (c - d), full_matrices=False)  # differences of differences
     return directions[strengths > 1e-11] * sizes
+
+
+def _pivots(design: NDArray) -> NDArray:
+    """A few rows that between them exercise every column. A sample usually has them, unless a group is rare."""
+    size = design.shape[1]
+    for step in (len(design) // (FEW + size) + 1, 1):
+        order, _, upper = linalg.lu(design[::step], p_indices=True, check_finite=False)
+        if len(upper) == size and (np.abs(upper.diagonal()) > 1e-4 * np.abs(upper).max(axis=0)).all():
+            break
+    return np.argsort(order)[:size] * step
 
 
 def simple_slopes(fit: Fit, x: str, moderator: str, at: Any = None, level: float = 0.95) -> pd.DataFrame:
@@ -88,8 +96,8 @@ def simple_slopes(fit: Fit, x: str, moderator: str, at: Any = None, level: float
     To hold other predictors too, give a dictionary: `at={"age": [20, 40], "sex": "male"}`.
     """
     values, held = moderator_values(fit, moderator, at)
-    table = estimates(fit, _slopes(fit, x, moderator, values, held), level, pd.Index(values, name=moderator))
-    return table.rename(columns={"estimate": "slope"})
+    slopes = _slopes(fit, x, moderator, values, held)
+    return pd.DataFrame(estimates(fit, slopes, level, "slope"), pd.Index(values, name=moderator), copy=False)
 
 
 def moderator_values(fit: Fit, moderator: str, at: Any) -> tuple[NDArray, dict[str, Any]]:
@@ -101,8 +109,8 @@ def moderator_values(fit: Fit, moderator: str, at: Any) -> tuple[NDArray, dict[s
         if not values.size or not (is_categorical(fit, moderator) or values.dtype.kind in "iuf"):
             raise ValueError(f"at must hold one or more values of {moderator}; got {chosen!r}.")
         return values, held
-    column = rows_used(fit)[moderator]
-    if is_categorical(fit, moderator) or np.isin(column, [column.min(), column.max()]).all():
+    column = predictors(fit)[moderator]
+    if is_categorical(fit, moderator) or two_valued(observed(fit, moderator)):
         return column.drop_duplicates().sort_values().to_numpy(), held
     return column.mean() + column.std(ddof=1) * np.array([-1, 0, 1]), held
 
@@ -114,15 +122,15 @@ def _slopes(fit: Fit, x: str, moderator: str, values: NDArray, held: Mapping[str
     require_settled(fit, [x], [moderator, *held])
     if not any({x, moderator} <= names for names in term_predictors(fit)):
         raise ValueError(f"This model has no interaction of {x} with {moderator}. Write {x} * {moderator} in it.")
-    low, width = along.min(), np.ptp(along)
-    grid = {x: np.tile(low + width * PROBES, len(values)), moderator: values.repeat(len(PROBES))}
-    slopes = [slope_weights(rows, width) for rows in np.split(design_rows(fit, {**grid, **held}), len(values))]
-    if any(slope is None for slope in slopes):
+    low, high = along.min(), along.max()
+    grid = {x: (low + (high - low) * PROBES).repeat(len(values)), moderator: np.tile(values, len(PROBES))}
+    slopes = slope_weights(design_rows(fit, {**grid, **held}).reshape(len(PROBES), -1), high - low)
+    if slopes is None:
         raise ValueError(
             f"The model is not straight in {x}, so there is no one slope at a value of {moderator}. "
             "Draw the curves with cw.plot_conditional, and compare them with cw.block_test."
         )
-    return np.array(slopes)
+    return slopes.reshape(len(values), -1)
 
 
 def johnson_neyman(fit: Fit, x: str, moderator: str, at: At = None, level: float = 0.95) -> JohnsonNeyman:
@@ -140,7 +148,7 @@ def _slope_line(fit: Fit, x: str, moderator: str, held: Mapping[str, Any]) -> tu
         raise ValueError(f"Johnson–Neyman needs a numeric moderator. For the levels of {moderator}, use simple_slopes.")
     values = observed(fit, moderator)
     slopes = _slopes(fit, x, moderator, values.min() + np.ptp(values) * PROBES, held)
-    line = exact_weights(np.vander(PROBES, 2, increasing=True), slopes)
+    line = exact_weights(LINE, slopes)
     if line is None:
         raise ValueError(f"The slope of {x} is not a straight line in {moderator}. Use simple_slopes at chosen values.")
     if not line[1].any():
@@ -162,7 +170,7 @@ def _bounds(fit: Fit, values: NDArray, line: NDArray, level: float) -> JohnsonNe
         significant="outside" if np.isfinite(flat).all() else "inside" if bounds else "nowhere",
         in_data=tuple(low <= bound <= high for bound in bounds),
         data_range=(low, high),
-        regions=pd.DataFrame(regions),
+        regions=pd.DataFrame(regions, copy=False),
     )
 
 
@@ -174,9 +182,10 @@ def plot_johnson_neyman(
     found = _bounds(fit, values, line, level)
     ax = ax or plt.subplots()[1]
     ax.axhline(0, color=GREY, linewidth=1)
+    low, high = found.data_range
     for region in found.regions.itertuples():
         grid = np.linspace(region.lower, region.upper, 100)
-        slopes = estimates(fit, line[0] + np.outer((grid - values.min()) / np.ptp(values), line[1]), level)
+        slopes = estimates(fit, line[0] + np.outer((grid - low) / (high - low), line[1]), level)
         flat = region.slope == "not significant"
         colour, dash, label = (GREY, "--", "Not significant") if flat else ("C0", "-", f"p < {1 - level:.3g}")
         ax.plot(grid, slopes["estimate"], color=colour, linestyle=dash, linewidth=2, label=label)

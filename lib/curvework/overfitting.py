@@ -8,15 +8,16 @@ import patsy
 from scipy import linalg
 
 from .bases import PolynomialBasis
+from .design import design_rows, predictors, rows_used
 from .fitting import FROM_NUMPY
 from .formulas import variables
-from .linear import Fit, design_rows, leverages, predictors, require_fit, rows_used
+from .linear import Fit, leverages, require_fit, unlabelled
 
 
 def loo_error(fit: Fit) -> float:
     """Leave-one-out error: each row predicted by the model fitted to all the others."""
     require_fit(fit)
-    error = _leave_one_out(fit.model.exog, fit.model.endog, np.asarray(fit.resid), leverages(fit))
+    error = _leave_one_out(fit.model.exog, fit.model.endog, unlabelled(fit).resid, leverages(fit))
     if np.isnan(error):
         raise ValueError("Without one of its rows this model cannot be fitted, so it has no leave-one-out error.")
     return error
@@ -39,7 +40,9 @@ def holdout_error(fit: Fit, data: pd.DataFrame) -> float:
     rows = _complete(data, [*names, *(name for name in outcomes if name in fit.model.data.frame)])
     with np.errstate(all="ignore"):
         y = np.asarray(patsy.build_design_matrices([response], rows, patsy.NAAction(NA_types=[]))[0]).ravel()
-        error = float(np.mean((y - design_rows(fit, rows[names]) @ np.asarray(fit.params)) ** 2))
+        error = float(
+            np.mean((y - design_rows(fit, {name: rows[name] for name in names}) @ unlabelled(fit).params) ** 2)
+        )
     if not np.isfinite(error):
         raise ValueError("The formula is infinite or undefined in some hold-out rows. Remove those rows first.")
     return error
@@ -102,7 +105,8 @@ def _complete(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def _numbers(data: pd.DataFrame, *names: str) -> list[np.ndarray]:
     rows = _complete(data, list(names))
-    for name in names:
-        if rows[name].dtype.kind not in "iuf" or not np.isfinite(rows[name]).all():
-            raise ValueError(f"{name} must hold finite numbers. Convert it, or remove the rows that do not.")
-    return [rows[name].to_numpy(float) for name in names]
+    columns = [rows[name] for name in names]
+    for column in columns:
+        if column.dtype.kind not in "iuf" or not np.isfinite(column.to_numpy(float)).all():
+            raise ValueError(f"{column.name} must hold finite numbers. Convert it, or remove the rows that do not.")
+    return [column.to_numpy(float) for column in columns]

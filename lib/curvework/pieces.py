@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .curves import observed
-from .linear import Fit, design_rows, estimates, is_categorical, predictors, rows_used
-from .probing import PROBES, At, require_settled, require_still, slope_weights
+from .design import design_rows, is_categorical, observed, predictors
+from .linear import Fit, estimates
+from .probing import FEW, PROBES, At, moves, require_settled, require_still, slope_weights
 from .splines import sorted_knots
 
 
@@ -33,11 +33,12 @@ def simple_trends(fit: Fit, x: str, knots: ArrayLike, at: At = None, level: floa
         slopes.append(slope)
     for left, knot in enumerate(edges[1:-1]):
         carried_on = pieces[left, -1] + np.outer(places[left + 1] - places[left, -1], slopes[left])
-        if np.allclose(carried_on, pieces[left + 1], rtol=1e-9, atol=1e-9 * np.ptp(pieces, axis=(0, 1))):
+        right = pieces[left + 1]
+        if (np.abs(carried_on - right) <= 1e-9 * (np.abs(right) + np.ptp(pieces, axis=(0, 1)))).all():
             raise ValueError(f"The model neither bends nor jumps at {x} = {knot:g}. Check the knots.")
     inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges[1:-1])]
     labels = pd.Index([f"below {edges[1]:g}", *inner, f"above {edges[-2]:g}"], name=x)
-    return estimates(fit, slopes, level, labels).rename(columns={"estimate": "slope"})
+    return pd.DataFrame(estimates(fit, slopes, level, "slope"), labels, copy=False)
 
 
 def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) -> pd.Series | pd.DataFrame:
@@ -52,8 +53,10 @@ def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) 
     rows = _rows_along(fit, x, edges, edges[:-1, None] + np.diff(edges)[:, None] * fractions, at or {})
     steps = (2 * rows[1:, 0] - rows[1:, 1]) - (2 * rows[:-1, -1] - rows[:-1, -2])
     steps[np.abs(steps) <= 1e-11 * np.abs(rows).max(axis=(0, 1))] = 0
-    table = estimates(fit, steps, level, pd.Index(edges[1:-1], name=x))
-    return table if np.ndim(knot) else table.iloc[0].rename(f"jump at {x} = {edges[1]:g}")
+    table = estimates(fit, steps, level)
+    if np.ndim(knot):
+        return pd.DataFrame(table, pd.Index(edges[1:-1], name=x))
+    return pd.Series(np.concatenate([*table.values()]), list(table), name=f"jump at {x} = {edges[1]:g}")
 
 
 def percent_change(b: ArrayLike) -> Any:
@@ -82,9 +85,10 @@ def _rows_along(fit: Fit, x: str, edges: NDArray, places: NDArray, at: Mapping[s
 
 def _made_from_pieces(fit: Fit, name: str, x: str, knots: NDArray, places: NDArray) -> NDArray | None:
     """The column's values at `places`, if within every piece of the data it is constant or a straight line in x."""
-    rows, labels = rows_used(fit), is_categorical(fit, name)
-    along = rows[x].to_numpy(float)
-    column = pd.factorize(rows[name])[0] if labels else rows[name].to_numpy(float)
+    along, stored, labels = observed(fit, x), predictors(fit)[name].array, is_categorical(fit, name)
+    column = stored.factorize()[0] if labels else observed(fit, name)
+    if moves(column[along[:FEW].argsort()], 2e-9)[1] > 2 * len(knots):  # straight pieces turn only at their ends
+        return None
     for side in ("left", "right"):  # the rows at a knot belong to one piece or the other
         piece = np.searchsorted(knots, along, side=side)
         members = [np.flatnonzero(piece == index) for index in range(len(places))]
@@ -103,5 +107,5 @@ def _made_from_pieces(fit: Fit, name: str, x: str, knots: NDArray, places: NDArr
             )
         if slope.any():
             return column[first, None] + slope[:, None] * (places - along[first, None])
-        return rows[name].iloc[first].to_numpy().repeat(places.shape[1])
+        return np.asarray(stored[first]).repeat(places.shape[1])
     return None

@@ -12,18 +12,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from .curves import observed, trace
-from .linear import (
-    Fit,
-    critical_t,
-    error_df,
-    estimates,
-    is_categorical,
-    leverages,
-    require_fit,
-    require_predictors,
-    rows_used,
-)
+from .curves import trace
+from .design import is_categorical, observed, predictors, require_predictors, rows_used
+from .linear import Fit, critical_t, error_df, estimates, leverages, require_fit, unlabelled
 
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
 MARKERS = "o^sDvP"
@@ -65,10 +56,10 @@ def plot_fit(
             ax.scatter(own, fit.model.endog[members], color=look["color"], marker=MARKERS[number % 6], **POINTS)
         low, high = (own.min(), own.max()) if span is None else span
         grid, rows = trace(fit, x, low, high, {**(at or {}), **held})
-        curve = rows @ np.asarray(fit.params)
+        curve = rows @ unlabelled(fit).params
         ax.plot(grid, curve, label=", ".join(filter(None, [label, name])) or None, gid="fit", **look)
         if band and fit.df_resid:
-            variance = estimates(fit, rows)["se"].to_numpy() ** 2 + (fit.mse_resid if band == "prediction" else 0)
+            variance = estimates(fit, rows)["se"] ** 2 + (fit.mse_resid if band == "prediction" else 0)
             reach = critical_t(fit, level) * np.sqrt(variance)
             ax.fill_between(grid, curve - reach, curve + reach, color=look["color"], alpha=0.2, linewidth=0)
     ax.set(xlabel=ax.get_xlabel() or x, ylabel=ax.get_ylabel() or fit.model.endog_names)
@@ -82,7 +73,7 @@ def _groups(fit: Fit, by: str | None) -> list[tuple[str, dict[str, Any], np.ndar
     if by is None:
         return [("", {}, None)]
     require_predictors(fit, by)
-    column = rows_used(fit)[by]
+    column = predictors(fit)[by]
     levels = column.drop_duplicates().sort_values()
     if is_categorical(fit, by) or len(levels) <= len(DASHES):
         return [(f"{by} = {value}", {by: value}, (column == value).to_numpy(bool)) for value in levels]
@@ -96,10 +87,10 @@ def plot_residuals(fit: Fit, x: str | None = None, ax: Axes | None = None) -> Ax
     require_fit(fit)
     if x is not None and not (isinstance(x, str) and x in rows_used(fit) and rows_used(fit)[x].dtype.kind in "iuf"):
         raise ValueError(f"{x!r} is not a numeric column of the fitted data. To choose the axes, write ax=.")
-    across = np.asarray(fit.fittedvalues) if x is None else rows_used(fit)[x].to_numpy(float, na_value=np.nan)
-    ax = _scatter(ax, across, fit.resid, x or "Fitted value", "Residual")
+    across = unlabelled(fit).fittedvalues if x is None else rows_used(fit)[x].to_numpy(float, na_value=np.nan)
+    ax = _scatter(ax, across, unlabelled(fit).resid, x or "Fitted value", "Residual")
     ax.axhline(0, color=GREY, linestyle=":", linewidth=1)
-    _smooth(ax, across, np.asarray(fit.resid))
+    _smooth(ax, across, unlabelled(fit).resid)
     return ax
 
 
@@ -118,7 +109,7 @@ def plot_qq(fit: Fit, ax: Axes | None = None) -> Axes:
 
 def plot_diagnostics(fit: Fit, axes: ArrayLike | None = None) -> np.ndarray:
     """Four panels: the shape of the residuals, their normality, their spread, and the rows with most pull."""
-    residuals, fitted = _standardised(fit), np.asarray(fit.fittedvalues)
+    residuals, fitted = _standardised(fit), unlabelled(fit).fittedvalues
     panels = np.asarray(plt.subplots(2, 2, figsize=(9, 7), layout="constrained")[1] if axes is None else axes)
     if panels.size != 4:
         raise ValueError("plot_diagnostics needs four axes, such as those of plt.subplots(2, 2).")
@@ -139,7 +130,7 @@ def _standardised(fit: Fit) -> np.ndarray:
     require_fit(fit)
     error_df(fit)  # refuses a fit that has no residuals
     freedom = 1 - leverages(fit)
-    return np.asarray(fit.resid) / np.sqrt(fit.ssr / fit.df_resid * np.where(freedom > 1e-10, freedom, np.nan))
+    return unlabelled(fit).resid / np.sqrt(fit.ssr / fit.df_resid * np.where(freedom > 1e-10, freedom, np.nan))
 
 
 def _scatter(ax: Axes | None, x: ArrayLike, y: ArrayLike, xlabel: str, ylabel: str) -> Axes:

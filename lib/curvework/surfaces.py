@@ -9,12 +9,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from .curves import observed
-from .linear import Fit, design_rows, is_categorical, typical_values
+from .design import design_rows, is_categorical, observed, typical_values
+from .linear import Fit, unlabelled
 from .moderation import moderator_values
 from .plots import GREY, POINTS, plot_fit
 from .probing import PROBES, At, exact_weights, require_settled, require_still
 from .report import Report
+
+# In U and V the data run from 0 to 1, so neither the units nor the origins of the predictors cost digits.
+U, V = (axis.ravel() for axis in np.meshgrid(PROBES, PROBES))
+SECOND_ORDER = np.column_stack([np.ones_like(U), U, V, U**2, V**2, U * V])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,15 +42,13 @@ def stationary_point(fit: Fit, x1: str, x2: str, at: At = None) -> StationaryPoi
     held = typical_values(fit, skip=[x1, x2]) | dict(at or {})
     require_settled(fit, [x1, x2], at or {})
     rows = _grid_rows(fit, x1, x2, PROBES, at or {})[2]
-    # In u and v the data run from 0 to 1, so neither the units nor the origins of x1 and x2 cost digits.
-    u, v = (axis.ravel() for axis in np.meshgrid(PROBES, PROBES))
-    weights = exact_weights(np.column_stack([np.ones_like(u), u, v, u**2, v**2, u * v]), rows)
+    weights = exact_weights(SECOND_ORDER, rows)
     if weights is None:
         raise ValueError(
             f"This model is not a second-order surface in {x1} and {x2}. Use only them, their squares and their "
             "product, or look for its peak with cw.plot_contour."
         )
-    b0, b1, b2, b11, b22, b12 = weights @ np.asarray(fit.params)
+    b0, b1, b2, b11, b22, b12 = weights @ unlabelled(fit).params
     gradient, curvature = np.array([b1, b2]), np.array([[b11, b12 / 2], [b12 / 2, b22]])
     bends = np.linalg.eigvalsh(curvature)
     if np.abs(bends).min() <= 1e-10 * np.abs([b1, b2, *bends]).max():
@@ -84,7 +86,7 @@ def _grid_rows(fit: Fit, x1: str, x2: str, steps: NDArray, at: Mapping[str, Any]
 
 def _heights(fit: Fit, x1: str, x2: str, at: At) -> tuple[NDArray, NDArray, NDArray]:
     across, up, rows = _grid_rows(fit, x1, x2, np.linspace(0, 1, 50), at or {})
-    return across, up, (rows @ np.asarray(fit.params)).reshape(across.shape)
+    return across, up, (rows @ unlabelled(fit).params).reshape(across.shape)
 
 
 def plot_surface(fit: Fit, x1: str, x2: str, ax: Any = None, at: At = None, points: bool = True) -> Axes:
