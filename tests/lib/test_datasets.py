@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import curvework as cw
@@ -17,3 +18,15 @@ def test_each_load_is_whole_and_fresh(name, rows):
 def test_an_unknown_name_lists_the_names():
     with pytest.raises(ValueError, match="coaster, concrete, mcycle, nile, penguins, wages"):
         cw.load("Wages.csv")
+
+
+def test_concrete_repeats_what_the_manual_says():
+    concrete = cw.load("concrete")
+    assert concrete.duplicated().sum() == concrete.head(936).duplicated().sum() == 25
+    rounded, later = concrete[829:923].to_numpy(), concrete[936:].to_numpy()
+    gaps = np.abs(later[:, None, :-1] - rounded[:, :-1]).max(axis=2)
+    twins = gaps.argmin(axis=1)
+    assert sorted(twins) == list(range(94)) and list(twins) != sorted(twins)
+    assert gaps.min(axis=1).max() <= 0.5 and (rounded[:, :-1] % 1 == 0).all()
+    strengths = np.sort(np.abs(later[:, -1] - rounded[twins, -1])).round(2)
+    assert strengths[[86, 87, 93]].tolist() == [0.01, 0.34, 4.53]
