@@ -1,4 +1,4 @@
-"""Week 5: log(wage + 1) on education, with one line up to 12 years and another beyond."""
+"""Week 5: two lines of log(wage + 1) on education. The assignment moves 12 years into the upper piece."""
 
 from dataclasses import dataclass
 
@@ -39,6 +39,9 @@ PERCENT = "Turn slopes into percentages"
 DRAW = "Draw the pieces"
 WRITE_UP = "Write it up"
 
+ALPHA = 0.01
+COLLEGE_YEARS = 4
+
 # Two years inside each piece, through which its line is read. They avoid 12, which a student may put on either side.
 LOWER_YEARS = (8, 11)
 UPPER_YEARS = (14, 16)
@@ -70,7 +73,10 @@ def read_lines(model: Fit, educ: np.ndarray) -> tuple[Line, Line]:
         slope = (end - start) / (second - first)
         return Line(start - first * slope, slope)
 
-    return through(*LOWER_YEARS), through(*UPPER_YEARS)
+    lower, upper = through(*LOWER_YEARS), through(*UPPER_YEARS)
+    if np.allclose([lower.intercept, lower.slope], [upper.intercept, upper.slope]):
+        raise ValueError("one line has no pieces to follow")
+    return lower, upper
 
 
 def line_values(model: Fit, educ: np.ndarray) -> np.ndarray:
@@ -162,7 +168,8 @@ def four_years(lesson_fit: Fit) -> Number:
         Mistake("added", 4 * percent(b1 + b3), "Percentages compound. Multiply the slope by 4, and then convert."),
         Mistake("shortcut", 400 * (b1 + b3), "This is 100 times the rise in the logarithm. Use 100(eᵇ − 1)."),
         Mistake("b3-as-slope", percent(4 * b3), "You used b₃. The upper slope is b₁ + b₃.", LINES),
-        lesson="That is more than four times 8.5%, because each year's gain builds on the last.",
+        lesson="That is more than four times 8.5%, because each year's gain builds on the last. For an interval, "
+        "multiply the slope's limits by 4 as well, and then convert them.",
     )
 
 
@@ -192,13 +199,13 @@ def linear(workers: DataFrame, educ: np.ndarray) -> Model:
 
 @question(points=2, section=FIT)
 def piecewise(educ: np.ndarray, linear: Fit) -> Model:
-    above = educ > 12
+    above = educ >= 12
     return Model(
         linear.refit(broken(educ, above)),
         Mistake(
             "knot-side",
-            linear.refit(broken(educ, educ >= 12)),
-            "You put people with exactly 12 years in the upper piece. Make the indicator with `> 12`.",
+            linear.refit(broken(educ, educ > 12)),
+            "This is the lesson's split. People with exactly 12 years finished high school, so here you need `>= 12`.",
             KNOT,
         ),
         Mistake(
@@ -241,6 +248,11 @@ def two_lines(educ: np.ndarray, piecewise: Fit) -> Number:
             "You gave b₃ as the upper slope. It is the change of slope, and the slope itself is b₁ + b₃.",
         ),
         Mistake(
+            "term-order",
+            [b0, intercept - b0, b0 + b1, intercept - b0 + slope - b1],
+            "You swapped b₁ and b₂. A formula lists a True/False indicator before `educ`, so read them by name.",
+        ),
+        Mistake(
             "height-at-knot",
             [b0, b1, intercept + 12 * slope, slope],
             "Your upper intercept is that line's height at 12 years. Give its height at zero years, b₀ + b₂.",
@@ -251,14 +263,23 @@ def two_lines(educ: np.ndarray, piecewise: Fit) -> Number:
 @question(points=2, section=JUMP)
 def jump(two_lines: np.ndarray) -> Number:
     b0, b1, intercept, slope = two_lines
+    if (b0, b1) == (intercept, slope):
+        raise ValueError("one line has no jump to follow")
     gap = intercept - b0 + 12 * (slope - b1)
     return Number(
         gap,
         Mistake("b2-alone", intercept - b0, "This is b₂, the gap at zero years. At the knot the gap is b₂ + 12b₃."),
         Mistake(
-            "twelve-to-thirteen",
-            gap + slope,
-            "You compared 13 years with 12, which adds a year of slope. Find the height of both lines at 12.",
+            "eleven-to-twelve",
+            gap + b1,
+            "You compared 12 years with 11, which adds a year of slope. Find the height of both lines at 12.",
+        ),
+        Mistake("at-eleven", gap - (slope - b1), "This is the gap at 11 years. Compare the two lines at 12."),
+        Mistake(
+            "no-gap",
+            0,
+            "Two free lines need not meet at 12. If your formula has `educ > 11`, `cw.jump` sees only the upper line "
+            "there. Work out b₂ + 12b₃.",
         ),
         Mistake("reversed", -gap, "You took the lower line minus the upper. Subtract the other way round."),
     )
@@ -289,15 +310,15 @@ def residual_plot(educ: np.ndarray, linear: Fit, piecewise: Fit) -> Plot:
 @written(
     section=LINES,
     rubric=[
-        Criterion(1, "Writes both lines, and reads b₁ as the slope up to 12 years and b₃ as the change in slope"),
-        Criterion(1, "Reads b₀ and b₂ as a height and a gap at zero years, and not b₂ as the effect of college"),
+        Criterion(1, "Writes both lines, and reads b₁ as the slope below 12 years and b₃ as the change in slope"),
+        Criterion(1, "Reads b₀ and b₂ as a height and a gap at zero years, and not b₂ as the diploma's effect"),
         Criterion(1, "Describes shape, spread and normality, each from the plot or numbers that show it"),
         Criterion(1, "Says that unequal spread threatens the standard errors, not the coefficients"),
     ],
 )
 def interpretation(educ: np.ndarray, piecewise: Fit) -> dict[str, str]:
     b0, b1, intercept, slope = line_values(piecewise, educ)
-    residuals, above = piecewise.residuals, piecewise.used(educ) > 12
+    residuals, above = piecewise.residuals, piecewise.used(educ) >= 12
     return {
         "b₀, b₁, b₂, b₃": f"{b0:.4f}, {b1:.4f}, {intercept - b0:.4f}, {slope - b1:.4f}",
         "Lower line": f"{b0:.4f} + {b1:.4f}x",
@@ -367,11 +388,11 @@ def change_p(educ: np.ndarray, robust_piecewise: Fit) -> Number:
 @question(points=1, section=TRENDS, options=["steeper", "flatter", "exactly the same", "not shown to differ"])
 def conclusion(change_p: float, two_lines: np.ndarray) -> Choice:
     direction = "steeper" if two_lines[3] > two_lines[1] else "flatter"
-    differs = change_p < 0.05
+    differs = change_p < ALPHA
     misread = (
-        "Your p is below .05, so the test does show a difference. The sign of b₃ gives its direction."
+        "Your p is below α = .01, so the test does show a difference. The sign of b₃ gives its direction."
         if differs
-        else "Your fitted slopes differ, but with p above .05 the test does not show that the true ones do."
+        else "Your fitted slopes differ, but with p above α = .01 the test does not show that the true ones do."
     )
     return Choice(
         direction if differs else "not shown to differ",
@@ -391,31 +412,58 @@ def percent_gain(educ: np.ndarray, robust_piecewise: Fit, two_lines: np.ndarray)
     first, trend, change = (model.estimate(each) for each in (lower.slope, upper.slope, upper.slope - lower.slope))
     # Taking b₃ for the upper slope is charged in `two_lines`, and taking z for t in `change_p`.
     took_b3 = abs(two_lines[3] - change.value) < 0.005 * abs(change.value) < abs(two_lines[3] - trend.value)
+
+    def gain(slopes: np.ndarray) -> np.ndarray:
+        return percent(COLLEGE_YEARS * slopes)
+
+    # The slope may be the student's own from `two_lines`, which they were allowed to round.
+    margins = np.array([0, -1, 1]) * trend.se
+    criticals = special.stdtrit(model.df, 0.975), special.ndtri(0.975), 1.96
+    right = [gain(slope + critical * margins) for slope in (trend.value, two_lines[3]) for critical in criticals]
     return Number(
-        percent(with_limits(trend)),
+        gain(with_limits(trend)),
+        Mistake(
+            "one-year",
+            percent(with_limits(trend)),
+            "This is the gain for one year. From 12 to 16 is four: multiply the slope and its limits by 4 first.",
+        ),
+        Mistake(
+            "added",
+            COLLEGE_YEARS * percent(with_limits(trend)),
+            "You took four times the yearly percentage, but gains compound. Multiply on the log scale, then convert.",
+        ),
         Mistake(
             "classical",
-            percent(with_limits(model.classical().estimate(upper.slope))),
+            gain(with_limits(model.classical().estimate(upper.slope))),
             "Your interval uses classical errors. Take the simple trend from the HC3 fit.",
             ROBUST,
         ),
         Mistake(
             "b3-as-slope",
-            percent(with_limits(change)),
+            gain(with_limits(change)),
             "You converted b₃, the change of slope. The slope in the upper piece is b₁ + b₃.",
             TRENDS,
         ),
         Mistake(
             "no-covariance",
-            percent(with_limits(Estimate(trend.value, np.hypot(first.se, change.se), model.df))),
+            gain(with_limits(Estimate(trend.value, np.hypot(first.se, change.se), model.df))),
             "Your interval is too wide: the variance of b₁ + b₃ also includes twice their covariance.",
             TRENDS,
         ),
-        Mistake("shortcut", 100 * with_limits(trend), "You multiplied by 100. The exact conversion is 100(eᵇ − 1)."),
-        Mistake("ratio", np.exp(with_limits(trend)), "These are the factors eᵇ. Subtract 1, and multiply by 100."),
+        Mistake(
+            "shortcut",
+            100 * COLLEGE_YEARS * with_limits(trend),
+            "You multiplied by 100. The exact conversion is 100(eᵇ − 1).",
+        ),
+        Mistake(
+            "ratio",
+            np.exp(COLLEGE_YEARS * with_limits(trend)),
+            "These are the factors eᵇ. Subtract 1, and multiply by 100.",
+        ),
         also=[
-            *(percent(trend.value + z * trend.se * np.array([0, -1, 1])) for z in (1.96, special.ndtri(0.975))),
-            *([percent(with_limits(change))] if took_b3 else []),
+            *right,
+            gain(np.array([two_lines[3], *trend.interval()])),
+            *([gain(with_limits(change))] if took_b3 else []),
         ],
     )
 
@@ -423,7 +471,7 @@ def percent_gain(educ: np.ndarray, robust_piecewise: Fit, two_lines: np.ndarray)
 @question(points=2, section=DRAW, x_words=["education", "educ", "school"], y_words=["wage"])
 def pieces_plot(educ: np.ndarray, piecewise: Fit, two_lines: np.ndarray) -> Plot:
     years = piecewise.used(educ)
-    low, high = np.linspace(years.min(), 12, 100), np.linspace(13, years.max(), 100)
+    low, high = np.linspace(years.min(), 11, 100), np.linspace(13, years.max(), 100)
 
     def drawn(b0: float, b1: float, intercept: float, slope: float) -> Drawing:
         return Drawing(points=(years, piecewise.y), curves=[(low, b0 + b1 * low), (high, intercept + slope * high)])
@@ -435,7 +483,7 @@ def pieces_plot(educ: np.ndarray, piecewise: Fit, two_lines: np.ndarray) -> Plot
         Mistake(
             "indicator-left-at-zero",
             drawn(b0, b1, b0, b1),
-            "You carried the lower line across the whole plot. Beyond 12 years, predict with the indicator at 1.",
+            "You carried the lower line across the whole plot. From 12 years, predict with the indicator at 1.",
         ),
         Mistake(
             "same-intercept",
@@ -444,7 +492,7 @@ def pieces_plot(educ: np.ndarray, piecewise: Fit, two_lines: np.ndarray) -> Plot
             LINES,
         ),
         Mistake("one-line", drawn(*one_line, *one_line), "You drew `linear`. Draw the two lines of `piecewise`."),
-        also=[drawn(*two_lines)],
+        also=[] if np.array_equal(two_lines[:2], two_lines[2:]) else [drawn(*two_lines)],
     )
 
 
@@ -455,7 +503,7 @@ def pieces_plot(educ: np.ndarray, piecewise: Fit, two_lines: np.ndarray) -> Plot
         Criterion(1, "Reports the diagnostics, and names HC3 and uses it for every test"),
         Criterion(1, "Gives the change of slope and the jump, each with estimate, t, degrees of freedom and p"),
         Criterion(1, "Gives both simple trends with their tests, and as percentages of wage + 1"),
-        Criterion(1, "Concludes from the test of b₃, claiming neither cause nor proof of equal slopes"),
+        Criterion(1, "Concludes from the test of b₃ at α = .01, claiming neither cause nor proof of equal slopes"),
         Criterion(1, "States two real limits, such as the choice of knot or the few people with little schooling"),
     ],
 )
