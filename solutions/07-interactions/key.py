@@ -317,6 +317,10 @@ def shape_f(data: Columns, same_shape: Fit, own_curves: Fit) -> Number:
 def product(data: Columns) -> Model:
     y, cement, known = data.strength, data.cement, data.cut(data.known)
     x, z, xz = data.centred()
+    also = [ols(y, x, z, xz, cement - cement.mean())]
+    for places in (1, 2, 3):  # means that were typed in from a printout
+        u, v, w = (column - column.mean().round(places) for column in (data.plasticizer, data.ash, cement))
+        also += [ols(y, u, v, u * v, covariate) for covariate in (cement, cement - cement.mean(), w)]
     return Model(
         ols(y, x, z, xz, cement),
         Mistake(
@@ -333,20 +337,32 @@ def product(data: Columns) -> Model:
         Mistake("no-product", ols(y, x, z, cement), "This model is additive. Join the two with `*`, not `+`.", PRODUCT),
         Mistake("no-cement", ols(y, x, z, xz), "You left out the covariate. Add `+ cement`.", COVARIATE),
         Mistake(
+            "curved-cement",
+            ols(y, x, z, xz, cement, cement**2),
+            "You kept cement's square from the earlier questions. Here cement is a straight-line covariate.",
+            COVARIATE,
+        ),
+        Mistake(
+            "slag-kept",
+            ols(known.strength, *known.centred(), known.cement, known.slag),
+            "You kept `has_slag`, which also loses 12 mixes. Leave it out, and use all 280.",
+            ROWS,
+        ),
+        Mistake(
             "rows-dropped",
             ols(known.strength, *known.centred(), known.cement),
             "You used the 268 mixes of the earlier questions. This model does not need `has_slag`, so use all 280.",
             ROWS,
         ),
         basis=True,
-        also=[ols(y, x, z, xz, cement - cement.mean())],
+        also=also,
     )
 
 
 class SlopeLine(NamedTuple):
     """Superplasticizer's slope as a function of fly ash."""
 
-    fit: Fit  # intercept, centred superplasticizer, centred fly ash, their product, cement
+    fit: Fit  # intercept, centred superplasticizer, centred fly ash, their product, covariates
     mean_ash: float
     critical: float
 
@@ -366,13 +382,19 @@ class SlopeLine(NamedTuple):
 @shared
 def line(data: Columns, product: Fit) -> SlopeLine:
     used = data.rows_of(product)
-    fit = product.in_terms_of(*used.centred(), used.cement)
+    # A covariate that should not be there is charged in `product`, and its slopes are followed.
+    extras = [
+        column
+        for column in (used.cement**2, used.slag, used.water)
+        if np.allclose(ols(column, product.design, intercept=False).fitted, column, atol=1e-6)
+    ]
+    fit = product.in_terms_of(*used.centred(), used.cement, *extras)
     return SlopeLine(fit, used.ash.mean(), special.stdtrit(product.df, 0.975))
 
 
 @question(points=2, section=SLOPE, size=3, decimals=3)
 def slopes(data: Columns, line: SlopeLine) -> Number:
-    _, b1, b2, b3, _ = line.fit.coefficients
+    b1, b2, b3 = line.fit.coefficients[1:4]
     return Number(
         line.at(AMOUNTS)[0],
         Mistake(
@@ -402,7 +424,7 @@ def shift(line: SlopeLine, slopes: np.ndarray) -> float:
 
 
 @question(points=2, section=SLOPE, size=2, decimals=3)
-def slope_interval(line: SlopeLine, shift: float) -> Number:
+def slope_interval(line: SlopeLine, shift: float, slopes: np.ndarray) -> Number:
     slope, se = line.at(110 + shift)
     v, sides = line.fit.covariance, np.array([-1, 1])
     unshifted, unshifted_se = line.at(110 + line.mean_ash)
@@ -420,6 +442,11 @@ def slope_interval(line: SlopeLine, shift: float) -> Number:
             "slope at 110 has its own.",
         ),
         Mistake(
+            "z-not-t",
+            slope + sides * 1.96 * se,
+            "You used 1.96, from the normal distribution. Take the critical t, with the model's residual df.",
+        ),
+        Mistake(
             "one-se",
             slope + sides * se,
             "This reaches one standard error to each side. Multiply it by the critical t for 95%.",
@@ -429,6 +456,7 @@ def slope_interval(line: SlopeLine, shift: float) -> Number:
             unshifted + sides * line.critical * unshifted_se,
             "This interval is for 110 kg above the mean. In a centred equation, use 110 minus the mean of fly ash.",
         ),
+        also=[slopes[1] + sides * line.critical * se],  # about their own slope, which may be rounded or wrong
     )
 
 
@@ -464,7 +492,7 @@ def verdict(slope_interval: np.ndarray) -> Choice:
 @question(points=2, section=BOUNDS)
 def ash_bound(line: SlopeLine, shift: float) -> Number:
     first, other = line.bounds()
-    _, b1, _, b3, _ = line.fit.coefficients
+    b1, _, b3 = line.fit.coefficients[1:4]
     return Number(
         first - shift,
         Mistake(
