@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .plain import Answer, Contour, Panel, PlotAnswer, Unusable
 
 MOST_VERTICES = 100_000
+VERTICES_PER_MAP = 5_000  # contours are thinned to about this many
 
 
 def capture_plot(artists: list[Any]) -> Answer:
@@ -93,11 +94,17 @@ def _band_edges(outline: NDArray[np.float64]) -> list[NDArray[np.float64]]:
 
 
 def _contours(contour_set: ContourSet) -> list[Contour]:
+    """A line has one level, and a filled band the two between which it lies."""
     levels = np.asarray(contour_set.levels, float)
+    if contour_set.filled:  # plain data has no infinity for an open-ended band
+        below = [-1e300] if contour_set.extend in ("min", "both") else []
+        above = [1e300] if contour_set.extend in ("max", "both") else []
+        levels = np.concatenate([below, levels, above])
+    paths = contour_set.get_paths()
     found = []
-    for index, path in enumerate(contour_set.get_paths()):
+    for index, path in enumerate(paths):
         vertices = _finite(np.asarray(path.vertices))
         if len(vertices):
-            own = levels if contour_set.filled else levels[index : index + 1]
-            found.append(Contour(levels=own, vertices=vertices[:: 1 + len(vertices) // 500]))
+            step = 1 + len(vertices) * len(paths) // VERTICES_PER_MAP
+            found.append(Contour(levels=levels[index : index + 1 + contour_set.filled], vertices=vertices[::step]))
     return found

@@ -1,6 +1,6 @@
 """Judge a plot by the data in its axes. Colours, styles and anything extra are the student's choice."""
 
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import Literal
 
 import numpy as np
@@ -46,7 +46,10 @@ class PlotTarget(Plain):
                 return "A line in your plot doubles back on itself. Sort the x values before you draw it."
             return "A curve that was asked for is missing from your plot, is misplaced, or covers too little of x."
         if self.surface and not any(_has_contours(view, self.surface) for view in views):
-            return "The contours in your plot are not those of the surface asked for. Check what is on each axis."
+            return (
+                "The contours in your plot are not those of the surface asked for. Check what is on each axis, "
+                "predict on a fine grid, and draw several levels."
+            )
         return None
 
     def _height(self) -> float:
@@ -105,22 +108,32 @@ def _stretch_followed(line: Array, curve: Array, height: float, straight: bool) 
 
 
 def _has_contours(panel: Panel, surface: Surface) -> bool:
+    """Contours come in drawing order, so one map is an unbroken run of them, whatever else is drawn over it."""
+    seen = [(levels, heights) for levels, heights in _true_heights(panel, surface) if len(heights)]
+    low, high = surface.heights.min(), surface.heights.max()
+    slack = ON_THE_CONTOUR * (high - low)
+
+    def fits(contour: tuple[Array, Array]) -> bool:
+        # A filled band also runs along the frame, where it has any height between its two levels.
+        levels, heights = contour
+        return bool(((heights >= levels.min() - slack) & (heights <= levels.max() + slack)).mean() >= 0.95)
+
+    for run in (list(group) for right, group in groupby(seen, fits) if right):
+        levels, heights = map(np.concatenate, zip(*run, strict=True))
+        shows_shape = len(run) >= 2 and len(heights) >= 10 and len(set(levels[(levels > low) & (levels < high)])) >= 2
+        # A wrong surface can agree with the right one over a narrow range of heights, such as near its peak.
+        if shows_shape and (len(run) >= 0.8 * len(seen) or np.ptp(heights) >= (high - low) / 2):
+            return True
+    return False
+
+
+def _true_heights(panel: Panel, surface: Surface) -> list[tuple[Array, Array]]:
+    """Each contour's levels, and the surface's height at those of its vertices that lie over the surface's grid."""
     from scipy.interpolate import RegularGridInterpolator
 
-    if len(panel.contours) < 2:
-        return False
+    if not panel.contours:
+        return []
     height_at = RegularGridInterpolator((surface.y, surface.x), surface.heights, bounds_error=False)
-    everything = np.vstack([contour.vertices for contour in panel.contours])
-    low, high = everything.min(axis=0), everything.max(axis=0)
-    misses = []
-    for contour in panel.contours:
-        # A filled band also runs along the frame, where the surface has any height.
-        inner = contour.vertices[((contour.vertices > low) & (contour.vertices < high)).all(axis=1)]
-        heights = height_at(inner[:, ::-1])
-        misses.append(np.abs(heights[np.isfinite(heights), None] - contour.levels[:200]).min(axis=1))
-    miss = np.concatenate(misses)
-    levels = np.unique(np.concatenate([contour.levels for contour in panel.contours]))
-    # Closely spaced levels lie near every height, so the spacing also bounds the tolerance.
-    spacing = np.median(np.diff(levels)) if len(levels) > 1 else np.inf
-    allowed = min(ON_THE_CONTOUR * np.ptp(surface.heights), spacing / 5)
-    return len(miss) >= 10 and bool(np.quantile(miss, 0.8) <= allowed)
+    vertices = [contour.vertices for contour in panel.contours]
+    heights = np.split(height_at(np.vstack(vertices)[:, ::-1]), np.cumsum([len(each) for each in vertices])[:-1])
+    return [(contour.levels, each[np.isfinite(each)]) for contour, each in zip(panel.contours, heights, strict=True)]
