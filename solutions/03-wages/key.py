@@ -69,7 +69,7 @@ def age_curve(wages: DataFrame) -> Model:
         Mistake("no-square", ols(y, age), "This is a straight line. Put the square inside `I()`."),
         Mistake("square-alone", ols(y, age**2), "The square is there, but `age` itself is missing.", LOWER_TERMS),
         Mistake("raw-wage", ols(wages.wage, age, age**2), "The response should be `log_wage`, not `wage`.", DATA),
-        lesson="Its b₂ is negative, so this curve bends downward: wages rise with age, and then fall.",
+        lesson="Its b₂ is negative, so it bends downward. It peaks at 45 years, inside the data: a rise, then a fall.",
     )
 
 
@@ -132,8 +132,12 @@ def linear(workers: DataFrame) -> Model:
         ols(np.log(wage + 1), educ),
         Mistake("raw-wage", ols(wage, educ), "You modelled the wage itself. The response is log(wage + 1).", DATA),
         Mistake("no-plus-one", ols(np.log(wage), educ), "You took log(wage). Add 1 to the wage first.", DATA),
-        Mistake("one-outside", ols(np.log(wage) + 1, educ), "You added the 1 after the logarithm. It goes inside.", DATA),
-        Mistake("base-ten", ols(np.log10(wage + 1), educ), "You used base 10. `np.log` is the natural logarithm.", DATA),
+        Mistake(
+            "one-outside", ols(np.log(wage) + 1, educ), "You added the 1 after the logarithm. It goes inside.", DATA
+        ),
+        Mistake(
+            "base-ten", ols(np.log10(wage + 1), educ), "You used base 10. `np.log` is the natural logarithm.", DATA
+        ),
         Mistake(
             "no-intercept",
             ols(np.log(wage + 1), educ, intercept=False),
@@ -205,8 +209,9 @@ def r2_change(linear: Fit, quadratic: Fit) -> Number:
 
 
 @question(points=2, section=STEP)
-def f_change(r2_change: float, linear: Fit, quadratic: Fit) -> Number:
+def f_change(workers: DataFrame, r2_change: float, linear: Fit, quadratic: Fit) -> Number:
     f = r2_change / ((1 - quadratic.r2) / quadratic.df)
+    largest = quadratic.refit(powers(workers.educ, 3))
     return Number(
         f,
         Mistake(
@@ -218,6 +223,8 @@ def f_change(r2_change: float, linear: Fit, quadratic: Fit) -> Number:
         Mistake("t-not-squared", np.sqrt(f), "This is the t of the square. For one added term, F is t²."),
         Mistake("two-terms", f / 2, "You divided ΔR² by 2. q counts the terms added in this step, and that is one."),
         Mistake("p-value", special.fdtrc(1, quadratic.df, f), "This is the test's p-value. Give its F statistic."),
+        # The lesson's table of three models judges this step against the cubic's error. A summary rounds R².
+        also=[r2_change / ((1 - largest.r2) / largest.df), r2_change / ((1 - round(quadratic.r2, 3)) / quadratic.df)],
     )
 
 
@@ -286,9 +293,11 @@ def drawn(model: Fit, educ: np.ndarray, degree: int = 2, for_one_person: bool = 
 
 @question(points=2, section=SQUARE, x_words=["education", "educ", "school"], y_words=["wage"])
 def curve_plot(workers: DataFrame, quadratic: Fit) -> Plot:
-    educ = quadratic.used(workers.educ)
+    educ, wage = quadratic.used(workers.educ), quadratic.used(workers.wage)
+    right = drawn(quadratic, educ)
+    grid, mean = right.curves[0]
     return Plot(
-        drawn(quadratic, educ),
+        right,
         Mistake(
             "prediction-band",
             drawn(quadratic, educ, for_one_person=True),
@@ -303,6 +312,16 @@ def curve_plot(workers: DataFrame, quadratic: Fit) -> Plot:
             "the-line",
             drawn(quadratic.refit(educ), educ, degree=1, band=False),
             "You drew the straight line. This question asks for the quadratic, whichever model you kept.",
+        ),
+        Mistake(
+            "back-in-dollars",
+            Drawing(points=(educ, wage), curves=[(grid, np.expm1(mean))]),
+            "You converted the curve back to dollars. This question asks for the model's own scale, log(wage + 1).",
+        ),
+        Mistake(
+            "points-in-dollars",
+            Drawing(points=(educ, wage), curves=[(grid, mean)]),
+            "Your points are in dollars, but your curve is in logarithms. Plot log(wage + 1) for the people too.",
         ),
     )
 
@@ -334,10 +353,17 @@ def with_experience(workers: DataFrame, quadratic: Fit) -> Model:
     )
 
 
+def fixed_by(column: np.ndarray, x: np.ndarray) -> bool:
+    _, first, level = np.unique(x, return_index=True, return_inverse=True)
+    return np.allclose(column, column[first][level])
+
+
 @question(points=2, section=TOGETHER)
 def experience_f(workers: DataFrame, quadratic: Fit, with_experience: Fit) -> Number:
     educ, exper = workers.educ, workers.exper
-    block = f_test(quadratic, with_experience)
+    education = [column for column in with_experience.design.T if fixed_by(column, with_experience.used(educ))]
+    within = f_test(with_experience.refit(*education, intercept=False), with_experience)
+    block = f_test(quadratic, with_experience) if quadratic.df > with_experience.df else within
     bend = f_test(with_experience.refit(educ, educ**2, exper), with_experience.refit(educ, educ**2, exper, exper**2))
     return Number(
         block.f,
@@ -348,6 +374,8 @@ def experience_f(workers: DataFrame, quadratic: Fit, with_experience: Fit) -> Nu
         ),
         Mistake("square-only", bend.f, "This tests only the square: whether experience bends, not whether it matters."),
         Mistake("one-term", 2 * block.f, "Two terms were added, so divide ΔR² by q = 2.", STEP),
+        # Testing the terms within the model gives the same F, unless the student's two models are not nested.
+        also=[within.f],
     )
 
 
@@ -369,6 +397,7 @@ def write_up(linear: Fit, quadratic: Fit, cubic: Fit, kept_model: str) -> dict[s
     return {
         "Line: R²": step(linear.refit(), linear),
         "Square: ΔR²": step(linear, quadratic),
+        "Square's F in a table of all three": f"F(1, {cubic.df}) = {f_test(linear, quadratic, cubic).f:.2f}",
         "Cube: ΔR²": step(quadratic, cubic),
         "Line's slope": f"{linear.coefficients[1]:.4f}",
         "Quadratic's b₂": f"{quadratic.coefficients[2]:.5f}",

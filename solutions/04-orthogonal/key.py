@@ -8,6 +8,7 @@ from curvework_grader.keys import (
     Choice,
     Criterion,
     Drawing,
+    Estimate,
     Fit,
     FTest,
     Mistake,
@@ -49,6 +50,21 @@ def indicators(x: ArrayLike) -> np.ndarray:
 
 def total_ss(model: Fit) -> float:
     return float(model.n * model.y.var())
+
+
+def linear_position(model: Fit, x: np.ndarray) -> int:
+    """Which term is the linear one, whatever the order and the basis."""
+    varying = np.flatnonzero(np.ptp(model.design, axis=0) > 0)
+    return int(varying[np.abs(np.corrcoef(model.used(x), model.design[:, varying].T)[0, 1:]).argmax()])
+
+
+def linear_term(model: Fit, x: np.ndarray) -> Estimate:
+    return model.term(model.design[:, linear_position(model, x)])
+
+
+def has_powers(model: Fit, x: np.ndarray, *degrees: int) -> bool:
+    same = model.refit(*(x**degree for degree in degrees))
+    return same.df == model.df and np.allclose(same.fitted, model.fitted)
 
 
 # The lesson
@@ -153,6 +169,7 @@ def raw_cubic(workers: DataFrame, exper: np.ndarray, basis: np.ndarray) -> Model
         Mistake("raw-wage", ols(wage, raw), "Your response is the wage in dollars. Model log(wage + 1).", DATA),
         Mistake("no-plus-one", ols(np.log(wage), raw), "Your response is log(wage). Add 1 before the logarithm.", DATA),
         Mistake("no-square", ols(y, exper, exper**3), "You left out the square. A cubic keeps every lower power."),
+        Mistake("no-cube", ols(y, exper, exper**2), "This is a quadratic. A cubic also needs `I(exper**3)`."),
         Mistake(
             "orthogonal",
             ols(y, basis),
@@ -165,11 +182,9 @@ def raw_cubic(workers: DataFrame, exper: np.ndarray, basis: np.ndarray) -> Model
 
 @question(points=2, section=OVERLAP)
 def linear_vif(exper: np.ndarray, raw_cubic: Fit) -> Number:
-    terms = raw_cubic.design[:, np.ptp(raw_cubic.design, axis=0) > 0]
-    x = raw_cubic.used(exper)
-    likeness = np.abs(np.corrcoef(x, terms.T)[0, 1:])
-    linear, others = terms[:, likeness.argmax()], np.delete(terms, likeness.argmax(), axis=1)
-    vif = inflation(linear, others)
+    x, position = raw_cubic.used(exper), linear_position(raw_cubic, exper)
+    others = np.delete(raw_cubic.design, position, axis=1)
+    vif = inflation(raw_cubic.design[:, position], others[:, np.ptp(others, axis=0) > 0])
     return Number(
         vif,
         Mistake(
@@ -207,8 +222,13 @@ def centred_cubic(exper: np.ndarray, raw_cubic: Fit) -> Model:
             raw_cubic.refit(powers(centred / exper.std(), 3)),
             "`standardize` also divides by the SD, so your coefficients are not per year. Use `center`.",
         ),
-        # Leaving the square out again repeats a slip that was already charged.
-        also=[raw_cubic.refit(centred, centred**3)] if raw_cubic.design.shape[1] == 3 else [],
+        Mistake(
+            "divided-by-sd",
+            raw_cubic.refit(powers(centred / exper.std(ddof=1), 3)),
+            "You also divided by the SD, so your coefficients are not per year. Only subtract the mean.",
+        ),
+        # Leaving the same power out again repeats a slip that was already charged.
+        also=[raw_cubic.refit(centred, centred**top) for top in (2, 3) if has_powers(raw_cubic, exper, 1, top)],
         basis=True,
     )
 
@@ -234,6 +254,7 @@ def orthogonal_cubic(exper: np.ndarray, basis: np.ndarray, raw_cubic: Fit) -> Mo
             raw_cubic.refit(basis[:, :2]),
             "This is the orthogonal quadratic. The second argument of `poly` is the degree, here 3.",
         ),
+        also=[raw_cubic.refit(basis[:, :2])] if has_powers(raw_cubic, exper, 1, 2) else [],
         basis=True,
     )
 
@@ -272,26 +293,22 @@ def the_career_bends(orthogonal_cubic: Fit) -> bool:
     return orthogonal_cubic.estimate([0, 0, 1, 0]).t < -2.5
 
 
-@question(points=1, section=STEPS, options=["linear", "quadratic", "cubic"])
-def kept_degree(orthogonal_cubic: Fit) -> Choice:
-    higher_terms = np.eye(len(orthogonal_cubic.coefficients))[2:]
-    passes = dict(
-        zip(["quadratic", "cubic"], (orthogonal_cubic.estimate(t).p < 0.05 for t in higher_terms), strict=False)
-    )
-    kept = "cubic" if passes.get("cubic") else "quadratic" if passes["quadratic"] else "linear"
-    misread = (
-        "The cubic term, in row `[2]`, has p below .05 in your sample, so it stays."
-        if kept == "cubic"
-        else "The cubic term, in row `[2]`, has p above .05 in your sample. A higher R² is no reason to keep it."
-    )
-    return Choice(
-        kept,
-        Mistake("misread-cube", "quadratic" if kept == "cubic" else "cubic", misread),
+@question(points=1, section=ONE_CURVE)
+def mean_slope_t(exper: np.ndarray, basis: np.ndarray, centred_cubic: Fit) -> Number:
+    slope = linear_term(centred_cubic, exper)
+    return Number(
+        slope.t,
         Mistake(
-            "rows-from-zero",
-            "linear",
-            "A term beyond the line is significant. The rows count from zero, so `[1]` is the quadratic term.",
+            "slope-at-zero",
+            centred_cubic.refit(powers(exper, 3)).term(exper).t,
+            "This is the raw model's linear t, which tests the slope at zero years of experience.",
         ),
+        Mistake(
+            "overall-trend",
+            centred_cubic.refit(basis).term(basis[:, 0]).t,
+            "This is the orthogonal model's linear t, which tests the straight-line trend over all the years.",
+        ),
+        Mistake("coefficient", slope.value, "This is the slope itself. Divide it by its standard error to get t."),
     )
 
 
@@ -354,6 +371,11 @@ def trend_model(riders: DataFrame, time: np.ndarray, codes: np.ndarray) -> Model
             ols(rating, codes / np.linalg.norm(codes, axis=0)),
             "`poly` gives the same tests on another scale. Use the whole numbers from `cw.contrast_codes`.",
         ),
+        Mistake(
+            "poly-coding",
+            ols(rating, codes / np.linalg.norm(FIVE_CODES, axis=0)),
+            "`Poly` coding, like R's `contr.poly`, scales each set of codes to length 1. Use the whole numbers.",
+        ),
         basis=True,
     )
 
@@ -382,6 +404,8 @@ def quadratic_f(time: np.ndarray, line: Fit, trend_model: Fit) -> Number:
             "This is the lack-of-fit F, which pools every trend beyond the line. Test the quadratic alone.",
             LACK,
         ),
+        # A summary prints t to three decimals, which can move the fourth figure of its square.
+        also=[round(np.sqrt(abs(f)), 3) ** 2] if f > 0.1 else [],
     )
 
 
@@ -441,7 +465,8 @@ def verdict(lack_of_fit_f: float, line: Fit, trend_model: Fit) -> Choice:
     rubric=[
         Criterion(1, "Names the sample, the response and the orthogonal basis, and gives R²"),
         Criterion(
-            1, "Gives b, t, degrees of freedom and p for each term, and describes the curve, with no b read per year"
+            1,
+            "Gives each term's b, t, df and p, the degree they support and the curve's shape, with no b read per year",
         ),
         Criterion(
             1, "Explains that the raw linear term is the slope at zero, while the cube's test is the same in any basis"
@@ -463,7 +488,7 @@ def write_up(
             f"Orthogonal term of degree {degree}": f"b = {b.value:.3f}, t({b.df}) = {b.t:.2f}, p = {b.p:.3g}"
             for degree, b in enumerate(terms, start=1)
         },
-        "Raw linear t": f"{raw_cubic.term(exper).t:.2f}",
+        "Raw linear t": f"{linear_term(raw_cubic, exper).t:.2f}",
         "Quadratic trend": f_with_p(quadratic_f, 1),
         "Lack of fit": f_with_p(lack_of_fit_f, 3),
     }
