@@ -74,8 +74,8 @@ def _number_clue(answer: NumbersAnswer, form: Form, target: NumbersTarget) -> st
             return clue
     if form.decimals != 0 and np.allclose(values, target.values, rtol=0.02, atol=0):
         return (
-            f"This is close, but it should be {form.describe()}. If you copied rounded numbers from a table, "
-            "compute from the stored values instead."
+            "This is close, but not close enough. If you rounded it, or copied rounded numbers from a table, compute "
+            "it again from the stored values."
         )
     return None
 

@@ -15,6 +15,7 @@ BETWEEN_VERTICES = 0.06  # a curve drawn through the observed x values alone cut
 ON_THE_CONTOUR = 0.01
 
 LEAST_COVERAGE = 0.6  # of a curve's x range; a sparse tail may be left out
+JITTER = 0.03  # of the points' x range
 MOST_POINT_SETS = 10
 
 Array = NDArray[np.float64]
@@ -69,13 +70,16 @@ def _has_points(sets: list[Array], wanted: Array) -> bool:
 
 
 def _same_points(given: Array, wanted: Array) -> bool:
-    """Points may be jittered sideways, by less than half the step between x values."""
+    """Points may be jittered sideways: by up to half the step between x values, or by a little of their range."""
     columns = np.unique(wanted[:, 0].round(9))
     midpoints = (columns[1:] + columns[:-1]) / 2
-    slack = max(np.diff(columns).min() / 2 if len(columns) > 1 else 0, 1e-5 * np.abs(columns).max())
+    half_step = max(np.diff(columns).min() / 2 if len(columns) > 1 else 0, 1e-5 * np.abs(columns).max())
     tolerance = 1e-4 * (np.ptp(wanted[:, 1]) or 1)
     by_column = [xy[np.lexsort((xy[:, 1], np.searchsorted(midpoints, xy[:, 0])))] for xy in (given, wanted)]
-    return bool((np.abs(by_column[0] - by_column[1]) <= [slack, tolerance]).all())
+    if (np.abs(by_column[0] - by_column[1]) <= [half_step, tolerance]).all():
+        return True
+    by_height = [xy[np.lexsort((xy[:, 0], (1000 * xy[:, 1] / tolerance).round()))] for xy in (given, wanted)]
+    return bool((np.abs(by_height[0] - by_height[1]) <= [JITTER * np.ptp(columns), tolerance / 1000]).all())
 
 
 def _runs_one_way(line: Array) -> bool:

@@ -119,6 +119,12 @@ def test_a_curve(ax, line, expected):
     assert outcome(ax.figure, Plot(Drawing(points=(X, Y), curves=[(GRID, curve(GRID))]))) == expected
 
 
+@pytest.mark.parametrize(("spread", "expected"), [(0.015, "right"), (0.2, "wrong")])
+def test_jitter_among_close_x_values(ax, spread, expected):
+    ax.scatter(QUADRATIC.fitted + np.random.default_rng(0).uniform(-spread, spread, len(X)), QUADRATIC.residuals)
+    assert outcome(ax, Plot(Drawing(points=(QUADRATIC.fitted, QUADRATIC.residuals)))) == expected
+
+
 def test_straight_and_broken_lines(ax):
     b = ols(Y, X).coefficients
     ax.scatter(X, Y)
