@@ -74,6 +74,30 @@ def add_scratch(cells, at, other):
         cells.insert(at, new_code_cell(scratch[other % 5]) if other % 7 else new_markdown_cell("A note to myself."))
 
 
+def swap_sections(cells, at, other):
+    """Two whole questions change places. A question starts at its heading."""
+    starts = [i for i, cell in enumerate(cells) if cell.get("kind") == "markdown" and cell.source.startswith("## ")]
+    spans = list(zip(starts, [*starts[1:], len(cells)], strict=True)) if starts else []
+    if len(spans) > 1 and all(cell.get("id") not in (None, "copy") for cell in cells if cell.get("answer")):
+        (a, b), (c, d) = sorted([spans.pop(at % len(spans)), spans[other % len(spans)]])
+        cells[a:d] = cells[c:d] + cells[b:c] + cells[a:b]
+
+
+def save_elsewhere(cells, *_):
+    """As Colab and VS Code do: new cell ids, and metadata of their own."""
+    for number, cell in enumerate(cells):
+        cell.metadata.update(id=f"x{number}", vscode={"languageId": "python"})
+        if cell.get("id") and "nbgrader" in cell.metadata:
+            cell["id"] = "copy"
+
+
+def answer_in_a_copy(cells, at, other):
+    """The cell of one answer is copied, to write another answer in."""
+    answers = [cell for cell in cells if cell.get("answer") and cell.get("kind") == "code" and cell.get("id")]
+    if cells[at] in answers and cells[at].cell_type == "code":
+        cells[at].update(metadata=copy.deepcopy(answers[other % len(answers)].metadata), id="copy")
+
+
 def windows_line_ends(cells, *_):
     for cell in cells:
         cell["windows"] = True
@@ -81,6 +105,7 @@ def windows_line_ends(cells, *_):
 
 EDITS = [
     duplicate, delete, strip_metadata, strip_everything, retype, move, split, merge, add_scratch, windows_line_ends,
+    swap_sections, save_elsewhere, answer_in_a_copy,
 ]  # fmt: skip
 sequences = st.lists(st.tuples(st.sampled_from(EDITS), st.integers(0, 200), st.integers(0, 200)), max_size=5)
 

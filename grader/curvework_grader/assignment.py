@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import MissingEntry
+from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.preprocessors import Execute
 
 from .course.folder import Course
@@ -93,7 +94,7 @@ class Assignment:
 def _read_plain_source(course: Course, assignment: str, path: Path) -> NotebookNode:
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=nbformat.NO_CONVERT)
-        notebook = nbformat.convert(notebook, 4)
+        notebook = MetadataValidator().upgrade_notebook_metadata(nbformat.convert(notebook, 4))
     except Exception as error:
         raise CourseError(f"{path} cannot be read as a notebook. Open it in Jupyter and save it again.") from error
     kernel = notebook.metadata.get("kernelspec", {})

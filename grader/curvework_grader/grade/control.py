@@ -6,8 +6,8 @@ from ..mark.executed import trouble
 from ..read.identify import Piece
 from ..read.rebuild import Rebuilt
 from ..read.submission import Submission
-from ..read.template import Template
 from ..run.job import Run
+from ..source.compose import to_bytes
 from .examine import examine
 
 MACHINE_FAULTS = (
@@ -17,19 +17,11 @@ MACHINE_FAULTS = (
 
 
 def model_submission(assignment: Assignment) -> Submission:
-    return Submission(tuple(_solved(assignment, template) for template in assignment.templates), {}, ())
-
-
-def _solved(assignment: Assignment, template: Template) -> Rebuilt:
-    source = assignment.sources[template.name]
-    answers = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell.source for cell in source.cells}
-    pieces = (
-        Piece(
-            slot, slot.cell_type, answers.get(slot.grade_id, slot.released) if slot.role == "answer" else slot.released
-        )
-        for slot in template.slots
+    solved = tuple(
+        Rebuilt(template, tuple(Piece(slot, slot.cell_type, slot.model or slot.released) for slot in template.slots))
+        for template in assignment.templates
     )
-    return Rebuilt(template, tuple(pieces))
+    return Submission(solved, {}, (), {f"{name}.ipynb": to_bytes(nb) for name, nb in assignment.sources.items()})
 
 
 def check_control(assignment: Assignment, run: Run) -> str | None:

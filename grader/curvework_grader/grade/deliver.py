@@ -17,6 +17,7 @@ from ..record.save import save_feedback_fingerprint, save_result
 from ..record.standing import Standing
 from ..report.autograded import autograded_notebook
 from ..report.feedback import feedback_page
+from ..report.markup import rationed
 
 MOST_COPIED_BYTES = 1_000_000  # formgrader shows a notebook's pictures from autograded/; large data stay out
 
@@ -50,6 +51,7 @@ def withdraw(assignment: Assignment, book: Book, student: str, result: Result, h
         deliver(assignment, book, student, result, "", handed_in, [], {})
 
 
+@rationed()
 def _write_files(
     assignment: Assignment, standing: Standing, result: Result, notebooks: list[Executed], files: Mapping[str, bytes]
 ) -> None:

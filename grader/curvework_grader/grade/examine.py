@@ -45,6 +45,8 @@ def _with_id(notebook: Rebuilt, student_id: str) -> Rebuilt:
 
 def job_for(assignment: Assignment, submission: Submission, confined: bool, draw: bool = True) -> Job:
     steps, files = tuple(map(plan, submission.notebooks)), assignment.files_with(submission.files)
+    if not assignment.week:
+        files |= submission.originals  # a test may read the notebook, and one notebook may %run another
     return Job(steps, files, assignment.limits, confined, draw, assignment.course.private_paths(), assignment.imports)
 
 

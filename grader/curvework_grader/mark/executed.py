@@ -2,10 +2,11 @@
 
 import ast
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from ..read.code import words_in
 from ..read.identify import Piece
 from ..read.rebuild import Rebuilt
 from ..read.template import Slot
@@ -15,18 +16,25 @@ NOTHING = Outcome()
 
 
 def plan(notebook: Rebuilt) -> tuple[Step, ...]:
-    return tuple(step for piece in notebook.pieces for step in _steps(piece))
+    steps = [step for piece in notebook.pieces for step in _steps(piece)]
+    if not any(step.kind == "test" for step in steps):
+        return tuple(replace(step, instructors=False) for step in steps)
+    # Only names that the student wrote or was shown, so that the model answers give nothing away.
+    theirs = tuple(sorted(notebook.template.answer_names & words_in("\n".join(p.source for p in notebook.pieces))))
+    return tuple(replace(step, theirs=theirs) if step.kind == "test" else step for step in steps)
 
 
 def _steps(piece: Piece) -> list[Step]:
     slot = piece.slot
-    if piece.cell_type != "code" or (slot and slot.role == "task"):
+    if piece.cell_type != "code":
         return []
     if slot and slot.role == "test":
         if slot.question:
             return [Step("capture", slot.question)]
         return [Step("test", _as_test(slot.released), _as_test(slot.full) if slot.full != slot.released else None)]
-    return [Step("cell", piece.source), *([Step("capture", "student_id")] if slot and slot.makes_data else [])]
+    hidden = slot.full if slot and slot.fixed and slot.full != slot.released else None
+    cell = Step("cell", piece.source, hidden, instructors=bool(slot and slot.role != "answer"))
+    return [cell, *([Step("capture", "student_id")] if slot and slot.makes_data else [])]
 
 
 @functools.cache

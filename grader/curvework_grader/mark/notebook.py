@@ -17,6 +17,7 @@ from .executed import Executed, RunCell, trouble
 from .follow import Marker
 from .verdict import Verdict
 
+MOST_CHECKED = 50_000  # characters of a written answer in which statistics are checked
 Fields = dict[str, Any]
 UNANSWERED = {"outcome": "unanswered", "points": 0, "message": "You did not answer this question."}
 
@@ -148,7 +149,9 @@ def _by_a_person(slot: Slot, work: list[RunCell], ran: Executed, marker: Marker 
     if marker and question:
         answers = {c.piece.slot.question: c.shown.answer for c in ran.cells if c.piece.slot and c.piece.slot.question}
         models = {name: answer for name, answer in answers.items() if isinstance(answer, ModelAnswer)}
-        fields["findings"] = [(finding.quote, finding.message) for finding in check_writeup(text, models)]
+        fields["findings"] = [
+            (finding.quote, finding.message) for finding in check_writeup(text[:MOST_CHECKED], models)
+        ]
         facts = marker.truth[question.name].value or {}
         fields["facts"] = {label: f"{v:.4g}" if isinstance(v, float) else str(v) for label, v in facts.items()}
     return fields

@@ -28,6 +28,7 @@ def parse(source: str) -> ast.Module | None:
     return tree
 
 
+@functools.lru_cache(maxsize=4096)
 def names_bound(source: str) -> set[str]:
     """The notebook variables that the code assigns."""
     bound = set()
@@ -48,6 +49,17 @@ def names_bound(source: str) -> set[str]:
 def names_used(source: str) -> set[str]:
     nodes = ast.walk(tree) if (tree := parse(source)) else ()
     return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+
+
+def names_needed(source: str) -> set[str]:
+    """The names used that the code does not supply itself, as it does a loop's variable or a parameter."""
+    nodes = list(ast.walk(tree)) if (tree := parse(source)) else []
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return names_used(source) - local - {node.arg for node in nodes if isinstance(node, ast.arg)}
+
+
+def words_in(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
 
 
 def modules_imported(source: str) -> set[str]:

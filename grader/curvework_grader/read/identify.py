@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .code import lines_of, parse
+from .code import lines_of, names_bound, parse
 from .notebook import HandedCell
 from .template import Slot, Template
+
+MOST_JOINS = 20  # each one reads the whole joined cell again
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ def identify(cells: list[HandedCell], template: Template, repairs: list[str]) ->
         slot and slot.grade_id and slot.grade_id != cell.grade_id for slot, cell in zip(matched, cells, strict=True)
     ):
         repairs.append("Some cells had lost their nbgrader metadata, and were recognised by id or text.")
-    return _rejoin(_one_each(pieces, repairs), repairs)
+    return _by_definition(_rejoin(_one_each(pieces, template, repairs), repairs), template, repairs)
 
 
 def _carve(piece: Piece, lost: list[Slot], repairs: list[str]) -> list[Piece]:
@@ -104,15 +106,26 @@ def _restore(piece: Piece, slot: Slot, repairs: list[str]) -> list[Piece]:
     own = [replace(piece, slot=None, source=added)] if added.strip() else []
     if slot.cell_type != "code":
         return [Piece.released(slot), *own]
-    return [*(own if parse(added) else []), Piece.released(slot)]
+    # Other lines in a test are checks, perhaps of an earlier release, and running them could spoil the real ones.
+    wanted = names_bound(added) if slot.role == "test" else parse(added)
+    return [*(own if wanted else []), Piece.released(slot)]
 
 
-def _one_each(pieces: list[Piece], repairs: list[str]) -> list[Piece]:
+def _one_each(pieces: list[Piece], template: Template, repairs: list[str]) -> list[Piece]:
     """A copy of a read-only cell is dropped. A copy of an answer cell is the student's own cell."""
     keeper: dict[Slot, Piece] = {}
+    above: dict[Piece, int] = {}  # the position of the nearest other released cell above each piece
+    last: Piece | None = None
     for piece in pieces:
-        if piece.slot and (piece.slot not in keeper or _worth(piece) > _worth(keeper[piece.slot])):
-            keeper[piece.slot] = piece
+        if piece.slot is None:
+            continue
+        above[piece] = (
+            -1 if not (last and last.slot) else above[last] if last.slot is piece.slot else last.slot.position
+        )
+        rivals, last = (keeper.get(piece.slot, piece), piece), piece
+        keeper[piece.slot] = (
+            max(rivals, key=lambda each: _worth(each, above[each], template)) if rivals[0] is not piece else piece
+        )
     kept = []
     for piece in pieces:
         if piece.slot is None or keeper[piece.slot] is piece:
@@ -127,8 +140,26 @@ def _one_each(pieces: list[Piece], repairs: list[str]) -> list[Piece]:
     return kept
 
 
-def _worth(piece: Piece) -> tuple[bool, bool]:
-    return piece.is_students and not piece.untouched, piece.slot is not None and piece.cell_type == piece.slot.cell_type
+def _worth(piece: Piece, above: int, template: Template) -> tuple[bool, bool, bool, bool]:
+    """Which copy is the cell itself. Another may hold the answer to a different question."""
+    assert piece.slot
+    defines = bool(template.telltales.get(piece.slot, set()) & names_bound(piece.source))
+    in_place = above + 1 == piece.slot.position
+    return piece.is_students and not piece.untouched, defines, in_place, piece.cell_type == piece.slot.cell_type
+
+
+def _by_definition(pieces: list[Piece], template: Template, repairs: list[str]) -> list[Piece]:
+    """A lost answer cell is the one added cell that defines what its test needs, wherever that stands."""
+    present = {piece.slot for piece in pieces}
+    for slot, names in template.telltales.items():
+        if slot in present or not names:
+            continue
+        found = [index for index, piece in enumerate(pieces) if names & names_bound(piece.source)]
+        found = [index for index in found if pieces[index].cell_type == "code"] or found
+        if len(found) == 1 and pieces[found[0]].slot is None:
+            pieces[found[0]] = retype(replace(pieces[found[0]], slot=slot, guessed=True))
+            repairs.append(f"Cell {slot.grade_id} was missing, and the cell that defines {min(names)} was used.")
+    return pieces
 
 
 def retype(piece: Piece) -> Piece:
@@ -144,12 +175,12 @@ def retype(piece: Piece) -> Piece:
 def _rejoin(pieces: list[Piece], repairs: list[str]) -> list[Piece]:
     """Join cells that were split in the middle of a statement."""
     joined: list[Piece] = []
-    for piece in pieces:
+    for index, piece in enumerate(pieces):
         last = joined[-1] if joined else None
         both_code = last and last.is_students and piece.is_students and last.cell_type == piece.cell_type == "code"
         if last and both_code and not (last.slot and piece.slot) and not (parse(last.source) and parse(piece.source)):
             whole = f"{last.source}\n{piece.source}"
-            if parse(whole):
+            if index - len(joined) < MOST_JOINS and not (last.ran_cleanly and piece.ran_cleanly) and parse(whole):
                 joined[-1] = replace(last, slot=last.slot or piece.slot, source=whole)
                 repairs.append("A cell had been split in the middle of a statement, and was joined.")
                 continue

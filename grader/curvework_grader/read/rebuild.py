@@ -158,14 +158,14 @@ def _tests_after_answers(pieces: list[Piece], template: Template) -> list[Piece]
     for index, piece in enumerate(pieces if loose else []):
         if piece.cell_type == "code" and not (piece.slot and piece.slot.role == "answer" and piece.untouched):
             source = piece.slot.full if piece.slot and piece.slot.fixed else piece.source
-            first_defined = dict.fromkeys(names_bound(source), index) | first_defined
+            first_defined |= {name: index for name in names_bound(source) if name not in first_defined}
     tested_by = Counter(name for test in tests for name in test.needs) if loose else Counter()
     order: dict[Piece, tuple[int, int]] = {piece: (index, -1) for index, piece in enumerate(pieces)}
     for test in tests:
         at = place[test]
         next_slot = next((index for index in range(at + 1, len(pieces)) if pieces[index].slot), len(pieces))
         waits = [place[answer] for answer in template.answers_for(test)]
-        for name in test.needs if loose else ():
+        for name in test.needs & template.answer_names if loose else ():
             # Further down, a name that several tests use may belong to another question.
             if (defined := first_defined.get(name)) in loose and (defined < next_slot or tested_by[name] == 1):
                 waits.append(defined)

@@ -2,7 +2,7 @@
 
 import fnmatch
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from pathlib import Path, PurePosixPath
 
@@ -30,6 +30,7 @@ class Submission:
     notebooks: tuple[Rebuilt, ...]
     files: dict[str, bytes]
     notes: tuple[str, ...]
+    originals: dict[str, bytes] = field(default_factory=dict)  # the notebooks as handed in, under their released names
 
 
 def read_files(folder: Path) -> dict[str, bytes]:
@@ -59,21 +60,23 @@ def read_submission(
     candidates: dict[Template, dict[str, list[HandedCell]]] = {template: {} for template in templates}
     unplaced: dict[str, str] = {}
     unreadable = set()
-    for name in (name for name in files if ".ipynb" in name.casefold() or _is_renamed_notebook(name, files[name])):
+    for name in (name for name in files if _is_notebook(name, files[name])):
         try:
             cells = read_cells(name, files[name])
             candidates[_belongs_to(name, cells, templates, rivals)][name] = cells
         except Hold as hold:
             unplaced[name] = str(hold)
             unreadable.update([name] if hold.__cause__ else [])
-    notebooks = []
+    notebooks, originals = [], {}
     for template, found in candidates.items():
         namesakes = sorted(name for name in unreadable if template.name.casefold() in name.casefold())
         if chosen in found:
             found = {chosen: found[chosen]}
         elif namesakes or (not found and unplaced):
             raise Hold(unplaced[namesakes[0] if namesakes else max(unplaced, key=lambda name: template.name in name)])
-        notebooks.append(_choose(template, found, notes))
+        taken, notebook = _choose(template, found, notes)
+        notebooks.append(notebook)
+        originals |= {f"{template.name}.ipynb": files[taken]} if taken else {}
     if not any(candidates.values()):
         raise Hold(
             f"It holds no notebook, only: {', '.join(list(files)[:5]) or 'an empty folder'}. Ask for the .ipynb."
@@ -86,10 +89,13 @@ def read_submission(
         for name, content in files.items()
         if name not in (*placed, TIMESTAMP, LATE_MARKER, SECRET) and PurePosixPath(name).is_relative_to(beside)
     }
-    return Submission(tuple(notebooks), extra, tuple(notes))
+    return Submission(tuple(notebooks), extra, tuple(notes), originals)
 
 
-def _is_renamed_notebook(name: str, content: bytes) -> bool:
+def _is_notebook(name: str, content: bytes) -> bool:
+    """Its printed copy, "ps1.ipynb - Colab.pdf", is not a damaged notebook."""
+    if ".ipynb" in name.casefold():
+        return name.casefold().endswith(".ipynb") or b"{" in content[:8]
     return PurePosixPath(name).suffix.casefold() in ("", ".json", ".txt") and b'"cell_type"' in content[:2000]
 
 
@@ -115,10 +121,10 @@ def _belongs_to(name: str, cells: list[HandedCell], templates: tuple[Template, .
     return best
 
 
-def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[str]) -> Rebuilt:
+def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[str]) -> tuple[str | None, Rebuilt]:
     if not found:
         notes.append(f"{template.name}.ipynb was not handed in.")
-        return Rebuilt(template, rebuild([], template).pieces)
+        return None, Rebuilt(template, rebuild([], template).pieces)
     rebuilt = {name: rebuild(cells, template) for name, cells in found.items()}
     work = {name: _own_work(notebook) for name, notebook in rebuilt.items()}
     # An untouched copy, or a second copy of the same work, is no rival.
@@ -128,7 +134,7 @@ def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[
     if len(found) > 1 or template.name.casefold() not in name.casefold():
         notes.append(f"{name} was marked as {template.name}.ipynb.")
     notes += rebuilt[name].repairs
-    return rebuilt[name]
+    return name, rebuilt[name]
 
 
 def _own_work(notebook: Rebuilt) -> tuple[str, ...]:

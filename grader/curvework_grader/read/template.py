@@ -1,7 +1,9 @@
 """The released notebook, as nbgrader makes it from the instructor's, with each cell's part in the marking."""
 
+import builtins
 import copy
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +15,7 @@ from traitlets.config import Config
 
 from ..course.folder import QUIET
 from ..errors import CourseError
-from .code import lines_of, names_used
+from .code import lines_of, names_bound, names_needed, names_used, parse, words_in
 
 # nbgrader's generate_assignment, in its two halves: the gradebook keeps what the first half makes.
 BEFORE_HIDING = ("IncludeHeaderFooter", "LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata")
@@ -37,6 +39,7 @@ class Slot:
     points: float | None
     metadata: dict[str, Any]
     title: str
+    model: str  # the instructor's own answer, if it is an answer cell
 
     @property
     def fixed(self) -> bool:
@@ -57,7 +60,7 @@ class Slot:
 
     @cached_property
     def needs(self) -> set[str]:
-        return {self.question} if self.question else names_used(self.full)
+        return {self.question} if self.question else names_needed(self.full)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,24 @@ class Template:
     @property
     def graded(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.points is not None]
+
+    @cached_property
+    def answer_names(self) -> set[str]:
+        """The names that the model answers define or build on, other than the built-ins that they call."""
+        names: set[str] = set()
+        for model in (slot.model for slot in self.slots if slot.cell_type == "code"):
+            names |= (
+                names_bound(model) | (names_used(model) - vars(builtins).keys()) if parse(model) else words_in(model)
+            )
+        return names
+
+    @cached_property
+    def telltales(self) -> dict[Slot, set[str]]:
+        """For each answer cell of code, the tested names that no other cell defines."""
+        bound = {slot: names_bound(slot.model or slot.full) for slot in self.slots if slot.cell_type == "code"}
+        times = Counter(name for names in bound.values() for name in names)
+        tested = {name for slot in self.slots if slot.role == "test" for name in slot.needs if times[name] == 1}
+        return {slot: names & tested for slot, names in bound.items() if slot.role == "answer"}
 
     def answers_for(self, graded: Slot) -> list[Slot]:
         """The answer cells that a graded cell judges: for a test, the nearest run of them above it."""
@@ -93,6 +114,7 @@ def make_template(name: str, source: NotebookNode, config: Config, folder: str) 
         cause = str(error).partition("\n")[0]
         raise CourseError(f"nbgrader cannot make {name}.ipynb into an assignment: {cause}. Mend the source.") from error
     slots, title = [], ""
+    models = {cell.metadata.nbgrader.get("grade_id"): cell.source for cell in source.cells if utils.is_solution(cell)}
     for position, (full, cell) in enumerate(zip(saved.cells, released.cells, strict=True)):
         if cell.cell_type == "markdown":
             title = next(reversed(re.findall(r"(?m)^#{1,6} +(.+)$", cell.source)), title)
@@ -101,7 +123,7 @@ def make_template(name: str, source: NotebookNode, config: Config, folder: str) 
         slots.append(
             Slot(
                 position, _role(cell), cell.cell_type, cell.get("id"), marks.get("grade_id"),
-                cell.source, full.source, points, full.metadata, title,
+                cell.source, full.source, points, full.metadata, title, models.get(marks.get("grade_id"), ""),
             )
         )  # fmt: skip
     return Template(name, tuple(slots), saved, released)

@@ -1,8 +1,13 @@
 """Markdown, mathematics, code and notebook output as HTML that needs no network and runs nothing."""
 
 import base64
+import contextlib
 import functools
+import math
 import re
+import time
+from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import nh3
@@ -18,6 +23,9 @@ from pygments.lexers import PythonLexer
 from ..run.job import Output
 
 MOST_FORMATTED = 20_000  # characters; longer text is shown plain, since formatting can take more than linear time
+MOST_HTML_CHARACTERS = 300_000
+MOST_TAGS = 10_000
+MOST_SECONDS = 5  # of formatting for one submission
 MATHML = {
     "math", "mi", "mn", "mo", "mrow", "msub", "msup", "msubsup", "mfrac", "msqrt", "mroot", "mover", "munder",
     "munderover", "mtext", "mspace", "mtable", "mtr", "mtd", "mstyle", "mpadded", "mphantom", "menclose",
@@ -40,12 +48,35 @@ _CLEANER = nh3.Cleaner(
 )
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+# An HTML parser repeats each of these that is left open in every later paragraph.
+_STYLE_TAGS = re.compile(r"<(a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b", re.IGNORECASE)
+_deadline = ContextVar("deadline", default=math.inf)
+
+
+@contextlib.contextmanager
+def rationed() -> Iterator[None]:
+    """Once the time is used up, the rest is shown plain, so that no submission stalls the class."""
+    token = _deadline.set(time.thread_time() + MOST_SECONDS)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def _too_much(text: str, most: int) -> bool:
+    return len(text) > most or time.thread_time() > _deadline.get()
+
+
+def _cleaned(html: str) -> Markup | None:
+    tags = html.count("<")
+    if tags > MOST_TAGS or tags * len(_STYLE_TAGS.findall(html)) > 10**6:
+        return None
+    return Markup(_CLEANER.clean(html))
 
 
 def inert_html(html: str) -> Markup:
-    if html.count("<") > 50_000:
-        return Markup("<p>[This output is too large to show.]</p>")
-    return Markup(_CLEANER.clean(html))
+    cleaned = None if _too_much(html, MOST_HTML_CHARACTERS) else _cleaned(html)
+    return Markup("<p>[This output is too large to show.]</p>") if cleaned is None else cleaned
 
 
 def _mathematics(latex: str, options: dict[str, Any]) -> str:
@@ -61,8 +92,13 @@ _MARKDOWN.use(dollarmath_plugin, renderer=_mathematics, allow_space=False, allow
 
 
 @functools.lru_cache(maxsize=1024)
+def _rendered(text: str) -> Markup | None:
+    return _cleaned(_MARKDOWN.render(text))
+
+
 def markdown(text: str) -> Markup:
-    return Markup("<pre>%s</pre>") % text if len(text) > MOST_FORMATTED else inert_html(_MARKDOWN.render(text))
+    formatted = None if _too_much(text, MOST_FORMATTED) else _rendered(text)
+    return Markup("<pre>%s</pre>") % text if formatted is None else formatted
 
 
 @functools.lru_cache(maxsize=4096)
@@ -72,7 +108,7 @@ def _highlighted(line: str) -> str:
 
 def code(source: str) -> Markup:
     """Line by line where it can be, since a class writes many of the same lines."""
-    if len(source) > MOST_FORMATTED:
+    if _too_much(source, MOST_FORMATTED):
         return escape(source)
     parts = [source] if '"""' in source or "'''" in source else source.split("\n")
     return Markup("".join(map(_highlighted, parts)).strip("\n"))

@@ -1,8 +1,6 @@
 """The student's process: confine it, then run steps and report each. Nothing here is trusted afterwards."""
 
 import ast
-import asyncio
-import builtins
 import contextlib
 import inspect
 import linecache
@@ -26,10 +24,11 @@ from pydantic_core import to_json
 from curvework.answers.capture import capture
 from curvework.answers.plain import TextAnswer
 
-from . import confine, figures, wire
+from . import confine, figures, pools, wire
 from .job import PROOF, VALUE, Setup, Step
 from .recorder import TEST_FILE
 from .shell import NotebookShell
+from .trusted import Trusted
 
 OUT_OF_MEMORY = b'{"stopped": "memory"}'
 STALE_INTERRUPT = 0.2  # seconds: an interrupt this early was meant for the step before
@@ -39,7 +38,7 @@ def serve(channel: socket.socket, shell: NotebookShell, rules: Any = None) -> No
     inbox = wire.Inbox(channel)
     setup: Setup = pickle.loads(inbox.wait())  # only the grader has written to this socket so far
     try:
-        _move_in(setup, rules)
+        _move_in(setup, shell, rules)
     except Exception as error:
         wire.send(channel, f"{type(error).__name__}: {error}".encode())
         return
@@ -58,17 +57,19 @@ def serve(channel: socket.socket, shell: NotebookShell, rules: Any = None) -> No
                 wire.send(channel, reply)
 
 
-def _move_in(setup: Setup, rules: Any) -> None:
+def _move_in(setup: Setup, shell: NotebookShell, rules: Any) -> None:
     home = str(Path(setup.scratch, "home"))
     os.chdir(Path(setup.scratch, "work"))
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home, NBGRADER_EXECUTION="autograde")
     tempfile.tempdir = home
+    shell.db = type(shell.db)(home)  # for %store
     # The same unseeded "random" numbers on every run, so that a regrade gives the same marks.
     random.seed(0)
     np.random.seed(0)
     if sys.platform == "linux":
         confine.limit_resources(setup.memory_mb)
     if setup.confined:
+        pools.use_private_memory()
         confine.confine(rules, setup.scratch)
 
 
@@ -76,13 +77,14 @@ class _Runner:
     def __init__(self, shell: NotebookShell, setup: Setup) -> None:
         self._shell = shell
         self._recorder = shell.recorder
+        self._recorder.instructors_files += (str(Path.cwd()),)  # a module of checks beside the notebook
         self._names = shell.user_ns
         self._streams = {"stdout": sys.stdout, "stderr": sys.stderr}
         self._memory_mb = setup.memory_mb
         self._started: float | None = None
         # Kept from before any student code runs, so that replacing them later changes nothing.
         self._run_cell, self._compile, self._eval, self._capture = shell.run_cell, compile, eval, capture
-        self._builtins = dict(vars(builtins))
+        self._trusted = Trusted(self._names)
         if not setup.draw:
             shell.display_formatter.formatters["image/png"].pop(Figure)
 
@@ -95,7 +97,7 @@ class _Runner:
         try:
             self._started = time.monotonic()
             try:
-                extra = getattr(self, f"_{step.kind}_step")(step.code)
+                extra = getattr(self, f"_{step.kind}_step")(step)
             finally:
                 figures.show_open_figures()
                 self._started = None
@@ -119,28 +121,36 @@ class _Runner:
             return False
         return True
 
-    def _cell_step(self, code: str) -> dict[str, Any]:
-        result = self._run_cell(code, store_history=True)
+    def _cell_step(self, step: Step) -> dict[str, Any]:
+        if step.instructors and step.code.strip():
+            self._recorder.instructors_files += (f"<ipython-input-{self._shell.execution_count}-",)
+        with self._trusted.instructors_turn() if step.instructors else contextlib.nullcontext():
+            result = self._run_cell(step.code, store_history=True)
         NotebookShell.note(self._shell, result.error_before_exec or result.error_in_exec)
         return {}
 
-    def _capture_step(self, name: str) -> dict[str, Any]:
-        value = self._names.get(name)
-        if name == "student_id" and type(value) is int:  # a float would lose the last digits of a long id
+    def _capture_step(self, step: Step) -> dict[str, Any]:
+        value = self._names.get(step.code)
+        if step.code == "student_id" and type(value) is int:  # a float would lose the last digits of a long id
             return {"answer": TextAnswer(text=str(value)[:300])}
         return {"answer": self._capture(value)}
 
-    def _test_step(self, code: str) -> dict[str, Any]:
+    def _test_step(self, step: Step) -> dict[str, Any]:
         """Run past IPython, whose hooks and transformers the student can change."""
         sys.settrace(None)
-        vars(builtins).update(self._builtins)
+        shell, code = self._shell, step.code
+        for method in [name for name in vars(shell) if name.startswith("run_")]:
+            delattr(shell, method)  # a test's magics call these
+        shell.count_input(code.rpartition("\n")[0])
         self._names.pop(PROOF, None)
         self._names.pop(VALUE, None)
         linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
-        with self._shell.builtin_trap:
-            ran = self._eval(self._compile(code, TEST_FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), self._names)
+        compiled = self._compile(code, TEST_FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        self._recorder.testing = True
+        with self._trusted.test(compiled, step.theirs), shell.builtin_trap:
+            ran = self._eval(compiled, self._names)
             if inspect.iscoroutine(ran):
-                asyncio.run(ran)
+                shell.loop_runner(ran)
         value = self._names.pop(VALUE, None)
         return {"proof": self._names.pop(PROOF, ""), "value": _score_like(value)}
 

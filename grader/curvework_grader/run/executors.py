@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -25,10 +26,12 @@ def local(jobs: int | None = None, confined: bool = True) -> Iterator[Workers]:
     """Each thread only watches a process, so threads are enough to fill the cores."""
     _require_confinement("This machine", confine.obstacle() if confined else None)
     count = jobs or cores()
-    executor = ThreadPoolExecutor(count)
+    stopped = threading.Event()
+    executor = ThreadPoolExecutor(count, initializer=launch.give_up_on, initargs=(stopped,))
     try:
         yield Workers(executor, count)
     except BaseException:
+        stopped.set()
         executor.shutdown(wait=False, cancel_futures=True)
         launch.stop_all()
         raise

@@ -3,6 +3,8 @@
 import io
 from typing import Any
 
+import matplotlib
+from IPython import get_ipython
 from IPython.display import display
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backend_bases import FigureManagerBase
@@ -29,7 +31,9 @@ class FigureCanvas(FigureCanvasAgg):
 
 def show_open_figures() -> None:
     figures = [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
-    Gcf.destroy_all()
+    shell: Any = get_ipython()
+    if matplotlib.get_backend() == BACKEND and shell.config.InlineBackend.get("close_figures", True):
+        Gcf.destroy_all()
     for figure in figures:
         if figure.axes and not getattr(figure, "_curvework_shown", False):
             display(figure)

@@ -34,6 +34,8 @@ class Step:
     kind: Literal["cell", "test", "capture"]
     code: str
     with_hidden_tests: str | None = None
+    instructors: bool = False  # a test may rely on what this cell defines
+    theirs: tuple[str, ...] = ()  # for a test: names that the student is meant to define, and so may replace
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ INHERITED = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "PYTHONPATH", "LD_LIBR
 FIXED = {
     # One thread each: submissions already fill the cores, and a fork must have no threads.
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS"), "1"),
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MALLOC_ARENA_MAX": "2",  # each thread would otherwise reserve 64 MB of the memory limit
+    "USER": "student",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "LANG": "C.UTF-8",
@@ -136,12 +139,20 @@ class Launcher:
 
 _current: Launcher | None = None
 _lock = threading.Lock()
+_this_thread = threading.local()
+
+
+def give_up_on(event: threading.Event) -> None:
+    """Once the event is set, this thread starts nothing more: it would take a stopped run for a fault, and retry."""
+    _this_thread.abandoned = event.is_set
 
 
 def launcher() -> Launcher:
     """This process's launcher, started or restarted as needed."""
     global _current
     with _lock:
+        if getattr(_this_thread, "abandoned", bool)():
+            raise InterruptedError("grading was stopped")
         if _current is None or not _current.alive:
             _current = Launcher()
             atexit.register(_current.close)

@@ -3,6 +3,7 @@
 import base64
 import io
 import sys
+from types import FrameType
 from typing import Any, Literal
 
 from .job import (
@@ -25,6 +26,8 @@ class Recorder:
     def __init__(self) -> None:
         self._notebook_room = MOST_OUTPUT_BYTES
         self.failure: dict[str, str] | None = None
+        self.testing = False
+        self.instructors_files: tuple[str, ...] = (TEST_FILE,)  # how their names start
         self.clear()
 
     def clear(self) -> None:
@@ -65,9 +68,19 @@ class Recorder:
     def collect(self) -> dict[str, Any]:
         """This cell's record. The next cell starts afresh."""
         record = {"outputs": self._outputs + [CUT] * self._cut, "failure": self.failure}
-        self.failure = None
+        self.failure, self.testing = None, False
         self.clear()
         return record
+
+    def fails_the_test(self, text: str, writer: FrameType) -> bool:
+        """nbgrader lets a test fail by writing to stderr. A warning, or the student's own print, is not that."""
+        if not self.testing or not text.strip():
+            return False
+        while writer.f_back and writer.f_globals.get("__name__") == "traceback":
+            writer = writer.f_back
+        if writer.f_globals.get("__name__") == "unittest.runner":
+            return "FAILED" in text[:20]
+        return writer.f_code.co_filename.startswith(self.instructors_files)
 
 
 class Stream(io.TextIOBase):
@@ -80,8 +93,7 @@ class Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        # nbgrader lets a test fail by writing to stderr. A warning, or the student's own print, is not that.
-        if self.name == "stderr" and text.strip() and sys._getframe(1).f_code.co_filename == TEST_FILE:
+        if self.name == "stderr" and self._recorder.fails_the_test(text, sys._getframe(1)):
             self._recorder.failure = {"name": "AssertionError", "message": clean(text[:2000])}
         self._recorder.write(self.name, text)
         return len(text)

@@ -65,6 +65,12 @@ class NotebookShell(InteractiveShell):
         if error is not None and self.recorder.failure is None:
             self.recorder.failure = describe(error)
 
+    def count_input(self, code: str) -> None:
+        """Put code that is run some other way into the history, so that `In[-2]` is the cell above it."""
+        if code.strip() and self.history_manager:
+            self.history_manager.store_inputs(self.execution_count, code)
+            self.execution_count += 1
+
     def ask_exit(self) -> None:
         """exit() in a notebook ends nothing until the cell is over, and later cells should still be marked."""
 
@@ -72,6 +78,13 @@ class NotebookShell(InteractiveShell):
         pass
 
     def enable_matplotlib(self, gui: Any = None) -> tuple[Any, str]:
+        import matplotlib
+
+        from .figures import BACKEND
+
+        wanted = "agg" if gui == "agg" else BACKEND
+        if matplotlib.get_backend() != wanted:
+            matplotlib.use(wanted)
         return gui, "inline"
 
     def system(self, cmd: str) -> None:
@@ -114,6 +127,9 @@ def make_shell() -> NotebookShell:
     shell.set_hook("show_in_pager", lambda *args, **kwargs: None, 0)
     for installer in ("pip", "conda", "mamba", "uv"):
         shell.register_magic_function(lambda line: shell.recorder.write("stdout", NOT_INSTALLED), "line", installer)
+    for kernels_own in ("autosave", "clear", "less", "more", "man", "connect_info"):
+        shell.register_magic_function(lambda line: None, "line", kernels_own)
+    shell.run_line_magic("load_ext", "storemagic")
     builtins.input = getpass.getpass = _no_input
     sys.breakpointhook = lambda *args, **kwargs: None
     sys.stdout, sys.stderr = Stream(shell.recorder, "stdout"), Stream(shell.recorder, "stderr")

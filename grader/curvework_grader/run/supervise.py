@@ -1,6 +1,7 @@
 """Run a job to its end: step by step, within limits, and again without any cell that kills its process."""
 
 import contextlib
+import os
 import pickle
 import secrets
 import shutil
@@ -45,7 +46,7 @@ def _both_passes(job: Job) -> Run:
     if all(step.with_hidden_tests is None for steps in job.notebooks for step in steps):
         return Run(shown=shown)
     # Hidden tests get a run of their own, so that no output which the student sees can depend on them.
-    full = tuple(tuple(Step(s.kind, s.with_hidden_tests or s.code) for s in steps) for steps in job.notebooks)
+    full = tuple(tuple(replace(s, code=s.with_hidden_tests or s.code) for s in steps) for steps in job.notebooks)
     fatal = {place: why for place, why in fatal.items() if job.notebooks[place[0]][place[1]].kind == "cell"}
     return Run(shown=shown, checked=_Pass(replace(job, notebooks=full, draw=False), fatal).run())
 
@@ -82,8 +83,11 @@ class _Pass:
             for name, content in self._job.files.items():
                 (scratch / "work" / name).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / "work" / name).write_bytes(content)
+                (scratch / "work" / name).chmod(0o700)  # it may be a script, and a confined process cannot chmod
             yield scratch
         finally:
+            with contextlib.suppress(RecursionError, OSError):
+                _open_folders(scratch)
             with contextlib.suppress(RecursionError):
                 shutil.rmtree(scratch, ignore_errors=True)
 
@@ -116,6 +120,14 @@ class _Pass:
         return outcome.model_copy(update={"stopped": why})
 
 
+def _open_folders(scratch: Path) -> None:
+    """Only root can delete a folder that was made unreadable."""
+    for parent, names, _ in os.walk(scratch):
+        for folder in (Path(parent, name) for name in names):
+            if not folder.is_symlink():
+                folder.chmod(0o700)
+
+
 def _batches(steps: Sequence[tuple[int, Step]]) -> Iterator[list[tuple[int, Step]]]:
     """Cells go ahead together, but a test is sent only when its turn has come."""
     batch: list[tuple[int, Step]] = []
@@ -146,9 +158,8 @@ class _Process:
     def send(self, steps: list[Step]) -> str:
         """Returns the proof: a token that only the last line of this batch's test can produce."""
         proof = secrets.token_hex(16)
-        sent = [
-            Step("test", f"{s.code}\n{PROOF} = {proof!r}") if s.kind == "test" else Step(s.kind, s.code) for s in steps
-        ]
+        ending = {"test": f"\n{PROOF} = {proof!r}"}
+        sent = [replace(s, code=s.code + ending.get(s.kind, ""), with_hidden_tests=None) for s in steps]
         self._connection.channel.settimeout(10)
         with contextlib.suppress(OSError):  # a dead or deaf process shows itself when its reply is due
             wire.send(self._connection.channel, pickle.dumps(sent))

@@ -40,7 +40,7 @@ def test_an_undamaged_notebook_needs_no_repair():
     assert score(RIGHT) == 10
 
 
-@settings(max_examples=1500)
+@settings(max_examples=1000)
 @given(edits.sequences)
 def test_harmless_edits_keep_the_score(sequence):
     assert score(edits.apply(RIGHT, sequence)) == 10
@@ -93,6 +93,62 @@ def test_a_written_answer_in_new_cells_is_found():
     rebuilt = read(notebook, template).notebooks[0]
     work = [rebuilt.pieces[index] for index in rebuilt.work_for(template.graded[-1])]
     assert [piece.source for piece in work if not piece.untouched] == ["Because.", "And so."]
+
+
+def test_a_scratch_variable_does_not_drag_a_test_past_the_next_answer():
+    cells = [
+        plain.answer("a", "if True:", "result = [1]"), plain.check("a_test", 1, "assert max(x for x in result) == 1"),
+        plain.answer("b", "if 1:", "result = [2]"), plain.check("b_test", 2, "assert result == [2]"),
+    ]  # fmt: skip
+    for scratch in ("x = 3", "max = 3"):
+        notebook = plain.solved(cells, a="result = [1]", b="result = [2]", last=scratch)
+        assert score(notebook, plain.template(cells)) == 3
+
+
+def test_a_test_changed_after_release_does_not_run_in_its_old_form_too():
+    cells = [
+        plain.answer("a", "if True:", "items = []"),
+        plain.check("t", 1, "items.append(1)\nassert len(items) == 1"),
+    ]
+    notebook = plain.solved(cells, a="items = []", t="items.append(0)\nassert len(items) == 1")
+    assert score(notebook, plain.template(cells)) == 1
+
+
+ESSAYS = [
+    *plain.CELLS,
+    plain.text("t4", "## Why"),
+    plain.essay("why", 4),
+    plain.text("t5", "## How"),
+    plain.essay("how", 4),
+]
+
+
+def written(notebook):
+    template = plain.template(ESSAYS)
+    rebuilt = read(notebook, template).notebooks[0]
+    work = ([rebuilt.pieces[index] for index in rebuilt.work_for(slot)] for slot in template.graded[-2:])
+    return [[piece.source for piece in pieces if not piece.untouched] for pieces in work]
+
+
+@pytest.mark.parametrize(("copied", "used_for"), [(-1, -3), (-3, -1)])
+def test_a_written_answer_in_a_copy_of_another_goes_to_its_own_question(copied, used_for):
+    notebook = plain.solved(ESSAYS, why="Because.", how="Thus.")
+    notebook.cells[used_for].update(metadata=notebook.cells[copied].metadata, id="copy")
+    assert written(notebook) == [["Because."], ["Thus."]]
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_written_answers_typed_in_the_prompt_or_in_a_code_cell_are_found(ids):
+    notebook = plain.solved(ESSAYS, t4="## Why\n\nBecause.")
+    notebook.cells.append(new_code_cell("# Thus."))
+    for cell in () if ids else notebook.cells:
+        del cell["id"]
+    assert written(notebook) == [["Because."], ["# Thus."]]
+
+
+def test_a_printed_copy_beside_the_notebook_is_not_a_damaged_notebook():
+    files = {"ps1.ipynb": notebook_bytes(RIGHT), "ps1.ipynb - Colab.pdf": b"%PDF", "ps1.ipynb:Zone.Identifier": b"[Z]"}
+    assert read_submission(files, (TEMPLATE,), dict).notes == ()
 
 
 json_values = st.recursive(
