@@ -67,7 +67,8 @@ def read_submission(
         except Hold as hold:
             unplaced[name] = str(hold)
             unreadable.update([name] if hold.__cause__ else [])
-    notebooks, originals = [], {}
+    notebooks = []
+    originals: dict[str, bytes] = {}
     for template, found in candidates.items():
         namesakes = sorted(name for name in unreadable if template.name.casefold() in name.casefold())
         if chosen in found:

@@ -41,11 +41,16 @@ def _outputs(cell: RunCell, limits: Limits) -> Iterator[dict[str, Any]]:
         else:
             # formgrader puts these in its page as they are, so nothing that could hold a script is kept.
             data = {kind: v for kind, v in output.data.items() if kind in ("text/plain", "image/png", "image/jpeg")}
-            html = {"text/html": inert_html(output.data["text/html"])} if "text/html" in output.data else {}
+            html = {"text/html": _for_formgrader(output.data["text/html"])} if "text/html" in output.data else {}
             yield {"output_type": "display_data", "metadata": {}, "data": data | html}
     if cause := trouble(outcome, limits):
         name, line = (outcome.failure.name, outcome.failure.line) if outcome.failure else ("Stopped", "")
         yield {"output_type": "error", "ename": name, "evalue": "", "traceback": [line, f"This cell {cause}."]}
+
+
+def _for_formgrader(html: str) -> str:
+    """Without Bootstrap's class, a table's columns run together there."""
+    return str(inert_html(html)).replace("<table>", '<table class="table table-condensed">')
 
 
 def _stream(name: str, text: str) -> dict[str, Any]:

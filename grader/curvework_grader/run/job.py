@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, field_validator
 
-from curvework.answers.plain import Answer, Plain
+from curvework.answers.plain import Answer, Plain, PlotAnswer, Unusable
 
 MOST_TEXT_PER_CELL = 50_000  # characters; the rest is dropped
 MOST_OUTPUTS_PER_CELL = 60
@@ -14,6 +14,7 @@ MOST_OUTPUT_BYTES = 20_000_000  # for a whole notebook
 MOST_REPLY_BYTES = 32_000_000
 MOST_DISK_BYTES = 1_000_000_000
 MOST_PROCESSES = 64
+MOST_LINES = 5_000  # in a plot; each is compared with every curve of the key
 
 PROOF = "_curvework_proof"
 VALUE = "_curvework_value"
@@ -85,6 +86,14 @@ class Outcome(Plain):
     answer: Answer | None = None
     proof: Short = ""
     value: Short | None = None  # a test's last expression, if it is a number or a truth value
+
+    @field_validator("answer")
+    @classmethod
+    def _few_enough_lines(cls, answer: Answer | None) -> Answer | None:
+        panels = answer.panels if isinstance(answer, PlotAnswer) else []
+        if sum(len(panel.lines) + len(panel.contours) for panel in panels) > MOST_LINES:
+            return Unusable(description=f"a plot of more than {MOST_LINES:,} lines")
+        return answer
 
 
 class Run(Plain):

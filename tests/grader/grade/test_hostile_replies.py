@@ -128,3 +128,8 @@ def test_formatting_stops_when_its_time_is_used_up(monkeypatch):
     with markup.rationed():
         assert (markup.markdown("*a*<"), markup.code("if <")) == ("<pre>*a*&lt;</pre>", "if &lt;")
     assert "<em>" in markup.markdown("*a*<")
+
+
+def test_a_plot_of_countless_lines_is_refused_before_it_is_compared():
+    panel = {"x_label": "", "y_label": "", "points": [], "contours": [], "lines": [[[0, 0], [1, 1]]] * 5001}
+    assert "5,000 lines" in Outcome(answer={"kind": "plot", "panels": [panel]}).answer.description
