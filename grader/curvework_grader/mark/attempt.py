@@ -20,11 +20,14 @@ def number_value(answer: NumbersAnswer) -> Any:
 
 
 def looks_computed(answer: NumbersAnswer, true_value: Any, whole: bool) -> bool:
-    """0, 1, 0.5 and 100 are placeholders or guesses. A whole-number answer may be any modest count."""
+    """A round number such as 0.5 is a placeholder, unless it is near the truth. A count may be any modest one."""
+    values = answer.values
     if whole:
         most = 10 * np.abs(true_value).max() + 20
-        return bool(((answer.values == answer.values.round()) & (answer.values > 0) & (answer.values <= most)).all())
-    return all(float(f"{value:.1g}") != value for value in answer.values)
+        return bool(((values == values.round()) & (values > 0) & (values <= most)).all())
+    rounded = np.array([float(f"{value:.1g}") == value for value in values])
+    near = (np.abs(values - true_value) < np.abs(true_value) / 3) & (np.abs(values) != 1)
+    return bool((near | ~rounded).all())
 
 
 def own_fit(answer: ModelAnswer, true_fit: Fit, frames: Sequence[pd.DataFrame]) -> Fit | None:
