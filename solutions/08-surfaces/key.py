@@ -138,7 +138,7 @@ def log_product_p(concrete: DataFrame) -> Number:
             ols(logged, terms[:, [0, 1, 4]]).term(product).p,
             "You dropped the squares. Keep them, or the product may stand in for a bend.",
         ),
-        lesson="It rose from .001 to .085. Effects that multiply on one scale add on the log scale, so say which "
+        lesson="It rose from .005 to .130. Effects that multiply on one scale add on the log scale, so say which "
         "scale an interaction is on. This p does not prove additivity, though.",
     )
 
@@ -154,7 +154,7 @@ def method() -> Choice:
         Mistake("joined", "joined line", "A joined line can change its slope at 70, but it cannot step up."),
         Mistake("polynomial", "quadratic", "A quadratic bends everywhere, and has no coefficient for a step at 70."),
         Mistake("spline", "cubic spline", "A cubic spline is smooth at its knots, so it would blur the step."),
-        lesson="That is week 5's model, and its jump at 70 is the number that you want.",
+        lesson="That is week 5's model, which week 6 called broken. Its jump at 70 is the number that you want.",
     )
 
 
@@ -242,14 +242,29 @@ def plane_f(raw_terms: Array, surface: Fit) -> Number:
             f_test(plane, surface.refit(raw_terms[:, :4]), error_from=surface).f,
             "This row of the table tests only the squares. A plane lacks the product too: compare just two models.",
         ),
+        Mistake(
+            "product-only",
+            f_test(surface.refit(raw_terms[:, :4]), surface.refit(raw_terms)).f,
+            "This tests only the product. A plane lacks both squares too: compare just the plane and the surface.",
+        ),
         Mistake("one-term", 3 * test.f, "The surface has three more terms than the plane, so divide ΔR² by 3."),
     )
 
 
+@shared
+def kept(raw_terms: Array, surface: Fit) -> NDArray[np.bool_]:
+    """Which of the five terms the student's own surface has. One that it lacks is not charged again."""
+    columns = surface.used(raw_terms)
+    left = columns - surface.design @ np.linalg.lstsq(surface.design, columns, rcond=None)[0]
+    return np.abs(left).max(axis=0) < 1e-6 * columns.max(axis=0)
+
+
 @question(points=1, section=TEST)
-def additive_f(raw_terms: Array, additive: Fit, surface: Fit) -> Number:
+def additive_f(raw_terms: Array, kept: NDArray[np.bool_], additive: Fit, surface: Fit) -> Number:
+    # A surface that lacks a square does not contain the additive model, but its product can still be tested.
+    smaller = additive if additive.df > surface.df else surface.refit(raw_terms[:, :4][:, kept[:4]])
     return Number(
-        f_test(additive, surface).f,
+        f_test(smaller, surface).f,
         Mistake(
             "t",
             surface.refit(raw_terms).term(raw_terms[:, 4]).t,
@@ -257,7 +272,7 @@ def additive_f(raw_terms: Array, additive: Fit, surface: Fit) -> Number:
         ),
         Mistake(
             "smaller-error",
-            f_test(additive, surface, error_from=additive).f,
+            f_test(smaller, surface, error_from=smaller).f,
             "You divided by the additive model's error. The bottom of F comes from the larger model.",
         ),
     )
@@ -365,12 +380,8 @@ def rush_temp(raw_terms: Array, surface: Fit) -> Number:
 
 
 @question(points=2, section=CODING)
-def coded(raw_terms: Array, coded_terms: Array, surface: Fit) -> Model:
+def coded(raw_terms: Array, coded_terms: Array, kept: NDArray[np.bool_], surface: Fit) -> Model:
     x = raw_terms[:, :2]
-    # A term that the student's own surface lacked is not charged again.
-    columns = surface.used(raw_terms)
-    left = columns - surface.design @ np.linalg.lstsq(surface.design, columns, rcond=None)[0]
-    kept = np.abs(left).max(axis=0) < 1e-6 * columns.max(axis=0)
 
     def recoded(divisor: ArrayLike, origin: Array = CENTRE) -> Fit:
         return surface.refit(second_order(*((x - origin) / divisor).T))
@@ -410,9 +421,18 @@ def level_from_codes(in_codes: Array) -> Array:
     return CENTRE + HALF_RANGE * stationary(in_codes)
 
 
+@shared
+def unhalved_points(raw: Array, in_codes: Array) -> Array:
+    """Where a B with all of b₁₂ leads, in degrees and minutes: from the raw model, then from the coded one."""
+    return np.array([stationary(raw, share=1), CENTRE + HALF_RANGE * stationary(in_codes, share=1)])
+
+
 @question(points=2, section=STATIONARY, size=2)
-def level_point(raw: Array, level_from_codes: Array) -> Number:
+def level_point(raw: Array, in_codes: Array, level_from_codes: Array, unhalved_points: Array) -> Number:
     point = stationary(raw)
+    alone = "You found each turning point alone, as if there were no product. Solve both slope equations together."
+    unhalved = "You put all of b₁₂ on each side of B's diagonal. Use half."
+    no_two = "You solved Bx = −g. The slopes are g + 2Bx, so the 2 is missing."
     return Number(
         point,
         Mistake(
@@ -421,20 +441,25 @@ def level_point(raw: Array, level_from_codes: Array) -> Number:
             "This is the point in coded units. Multiply each by its half range, and add the middle of the range.",
             CODING,
         ),
-        Mistake(
-            "one-at-a-time",
-            -raw[1:3] / (2 * raw[3:5]),
-            "You found each turning point alone, as if there were no product. Solve both slope equations together.",
-        ),
-        Mistake("not-halved", stationary(raw, share=1), "You put all of b₁₂ on each side of B's diagonal. Use half."),
-        Mistake("no-two", 2 * point, "You solved Bx = −g. The slopes are g + 2Bx, so the 2 is missing."),
+        # Each slip lands somewhere else when it is made in coded units.
+        Mistake("one-at-a-time", stationary(raw, share=0), alone),
+        Mistake("one-at-a-time-coded", CENTRE + HALF_RANGE * stationary(in_codes, share=0), alone),
+        Mistake("not-halved", unhalved_points[0], unhalved),
+        Mistake("not-halved-coded", unhalved_points[1], unhalved),
+        Mistake("no-two", 2 * point, no_two),
+        Mistake("no-two-coded", 2 * level_from_codes - CENTRE, no_two),
         also=[level_from_codes],
     )
 
 
 @question(points=2, section=KIND, size=2)
-def eigenvalues(in_codes: Array) -> Number:
-    values = bends(in_codes)
+def eigenvalues(in_codes: Array, raw: Array, level_point: Array, unhalved_points: Array) -> Number:
+    # A B that was not halved has already cost the stationary point, and is not charged again.
+    def gave(point: Array) -> bool:
+        return bool(np.allclose(level_point, point, rtol=0.005))
+
+    charged = any(map(gave, unhalved_points)) and not gave(stationary(raw))
+    values = bends(in_codes, share=1 if charged else 0.5)
     return Number(
         values,
         Mistake("lowest-first", values[::-1], "`eigvalsh` lists the lowest first. Reverse your two numbers."),
@@ -450,6 +475,7 @@ def eigenvalues(in_codes: Array) -> Number:
             np.linalg.eigvalsh(matrix(in_codes) / np.outer(HALF_RANGE, HALF_RANGE))[::-1],
             "These come from the model in degrees and minutes. Their sizes depend on the units, so use `coded`.",
         ),
+        also=[bends(in_codes)],
     )
 
 
