@@ -28,7 +28,9 @@ class Draw:
     def __init__(self, student_id: str | int, week: str = "", term: str = "") -> None:
         identity = canonical_id(student_id)
         if not identity:
-            raise NotReady("Type your student id between the quotes of `student_id`, run that cell, then run this one.")
+            raise NotReady(
+                'Type your student id in quotes, as in `student_id = "ab123"`. Run that cell, then this one.'
+            )
         self._seed = [term, week, identity]
 
     def _fractions(self, name: str, size: int) -> NDArray[np.float64]:

@@ -39,6 +39,10 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
     try:
         with np.errstate(all="ignore"):  # values that are not finite get a message of their own
             model = _model(formula, pd.DataFrame(data), scope)
+        return _solve(model, **options)
+    except ValueError as error:
+        # The message holds the remedy, and a screenful of the library's own frames would bury it.
+        raise error.with_traceback(None) from None
     except (patsy.PatsyError, SyntaxError) as error:
         cause = error.__cause__
         if isinstance(cause, NameError):
@@ -46,7 +50,6 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
             raise ValueError(f"The formula uses {cause.name!r}, which is not a column. Use: {columns}.") from None
         reason = cause or getattr(error, "message", error)
         raise ValueError(f"Cannot use the formula {formula!r}: {reason}") from None
-    return _solve(model, **options)
 
 
 def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -17,7 +18,11 @@ SUMMARIES = {"mean", "nanmean", "average", "median", "std", "var", "min", "max",
 @lru_cache(maxsize=1024)
 def parse(formula: str) -> patsy.ModelDesc:
     """The formula's terms. Raises a ValueError, with the right spelling, for a power that patsy would misread."""
-    if "^" in re.sub(r"""(["']).*?\1""", "", formula):
+    unquoted = re.sub(r"""(["']).*?\1""", "", formula)
+    if raised := re.search(r"([\w.]+?(?:\([^()]*\))?|\([^()]*\))([⁰¹²³⁴⁵⁶⁷⁸⁹]+)", unquoted):
+        digits = unicodedata.normalize("NFKC", raised[2])
+        raise ValueError(f"Python cannot read a raised digit. Write I({raised[1]}**{digits}) for {raised[0]}.")
+    if "^" in unquoted:
         power = re.search(r"([\w.]+(?:\([^()]*\))?|\([^()]*\))\s*\^\s*([\w.]+)", formula)
         base, exponent = power.groups() if power else ("x", "2")
         raise ValueError(f"In Python ^ is not a power. Write I({base}**{exponent}) for {base}^{exponent}.")

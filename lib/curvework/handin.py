@@ -15,6 +15,7 @@ from .answers.form import NotReady
 CELL_SECONDS = 60
 CHECKING = "CURVEWORK_CHECKING"  # set in the fresh kernel, where the notebook will reach its own check
 WRITTEN_STUB = "YOUR ANSWER HERE"
+UNKNOWN_NAME = "Check its spelling, and that a cell above this one sets it. If it is meant as text, put it in quotes."
 FORM_CHECK = re.compile(r"""cw\.check_form\(["'](\w+)""")
 SHOW_ID = "print(__import__('curvework.drawing').drawing.canonical_id(globals().get('student_id')))"
 
@@ -45,7 +46,8 @@ class Checked:
         if self.ready:
             return f"**Ready to hand in.** {ran}\n\nEvery answer has the right form. Marking decides if it is right."
         listed = "\n".join(f"- **{problem.kind}:** {problem.message}" for problem in self.problems)
-        return f"**Not ready yet.** {ran}\n\n{listed}\n\nMend these from the top, save, and check again."
+        unsaved = "Changes that you have not saved were not checked."
+        return f"**Not ready yet.** {ran}\n\n{listed}\n\n{unsaved} Mend these from the top, save, and check again."
 
 
 def check_notebook(path: str | Path, cell_seconds: int = CELL_SECONDS) -> Checked | None:
@@ -65,7 +67,7 @@ def check_notebook(path: str | Path, cell_seconds: int = CELL_SECONDS) -> Checke
     problems = [*_problems(cells), *stopped]
     if asks_id.ran and not asks_id.error and not asks_id.printed:
         # With no data every answer fails, and listing them all would hide the cause.
-        blank = Problem("No id", "Type your student id between the quotes of `student_id`, near the top.")
+        blank = Problem("No id", 'Type your student id near the top, in quotes, as in `student_id = "ab123"`.')
         problems = [blank, *_problems([cell for cell in cells if cell.kind != "code"])]
     return Checked(path.name, saved, asks_id.printed, problems)
 
@@ -161,4 +163,5 @@ def _problems(cells: list[_Cell]) -> Iterator[Problem]:
             crashed.add(question)
             place = f"The cell for `{question}`" if question and not cell.checks else cell.place
             detail = " ".join(": ".join(filter(None, cell.error)).replace("`", "").split())[:300]
-            yield Problem("Crashes", f"{place} stopped with `{detail}`.")
+            remedy = f" {UNKNOWN_NAME}" if cell.error[0] == NameError.__name__ else ""
+            yield Problem("Crashes", f"{place} stopped with `{detail.removesuffix('.')}`.{remedy}")

@@ -52,6 +52,10 @@ def _describe(value: Any) -> Answer:
         return Unusable(description="a printed summary: store the model itself, without `.summary()`")
     if hasattr(value, "figure") or hasattr(value, "axes"):
         return _plot([value])
+    if isinstance(value, set):
+        return Unusable(description="a set, which has no order: use `[ ]` in place of `{ }`")
+    if hasattr(value, "pvalue"):
+        return Unusable(description="a whole test: take the number that you need from it, such as its `.pvalue`")
     if callable(value):
         return Unusable(description="a function that has not been called: add `()`")
     return Unusable(description=_type_name(value))
@@ -67,6 +71,8 @@ def _array(value: Any) -> Answer:
         return _describe(array[0])
     if array.dtype.kind == "c":
         array = np.real_if_close(array)  # np.roots returns real roots as complex numbers
+    if array.dtype.kind == "U":
+        return Unusable(description="a list with text in it: numbers take no quotes")
     if array.dtype.kind not in "fiuO":
         return Unusable(description=_type_name(value))
     values = array.astype(float)

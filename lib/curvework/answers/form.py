@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterable
+from difflib import get_close_matches
 from typing import Any, Literal
 
 from .capture import capture
@@ -38,7 +40,9 @@ class Form(Plain):
             return self._plot_problem(name, answer)
         if self._accepts(answer):
             return None
-        return f"`{name}` is {_describe_answer(answer)}. It should be {self.describe()}."
+        quoted = self.kind == "number" and isinstance(answer, TextAnswer) and re.search(r"\d", answer.text)
+        remedy = " Write numbers with no quotes, units or % sign." if quoted else ""
+        return f"`{name}` is {_describe_answer(answer)}. It should be {self.describe()}.{remedy}"
 
     def _accepts(self, answer: Answer) -> bool:
         if self.kind == "number":
@@ -57,7 +61,10 @@ class Form(Plain):
         for side, words in (("x", self.x_words), ("y", self.y_words)):
             labels = [label for panel in drawn if (label := getattr(panel, f"{side}_label").casefold())]
             if not labels:
-                return f"The {side} axis of `{name}` has no label. Give it one with `{name}.set_{side}label(...)`."
+                return (
+                    f"The {side} axis of `{name}` has no label. Start with `fig, {name} = plt.subplots()`, and label "
+                    f'both axes with `{name}.set(xlabel="...", ylabel="...")`.'
+                )
             if words and not any(word.casefold() in label for word in words for label in labels):
                 return f'The {side} label of `{name}` should say what that axis shows: use the word "{words[0]}".'
         return None
@@ -86,10 +93,20 @@ class NotReady(Exception):
         return [str(self)]  # IPython shows this in place of a traceback
 
 
+def how_to_answer(name: str, variables: Iterable[str]) -> str:
+    """The next step when `name` has no value, which may only be a slip in its spelling."""
+    # A name that is much longer or shorter, such as `additive` for `additive_f`, is another question's.
+    others = {other.casefold(): other for other in variables if other != name and abs(len(other) - len(name)) <= 1}
+    if close := get_close_matches(name.casefold(), others, n=1, cutoff=0.75):
+        return f"If you stored it as `{others[close[0]]}`, correct that name and run its cell again."
+    return f"Write `{name} = ` and your answer in its cell, and run that cell."
+
+
 def check_form(name: str, kind: str, **details: Any) -> None:
     """Check that the notebook's variable `name` has the form that its question asks for."""
     form = Form.model_validate({"kind": kind, **details})
-    problem = form.problem(name, capture(sys._getframe(1).f_globals.get(name)))
-    if problem:
-        raise NotReady(problem)
+    variables = sys._getframe(1).f_globals
+    answer = capture(variables.get(name))
+    if problem := form.problem(name, answer):
+        raise NotReady(f"{problem} {how_to_answer(name, variables)}" if isinstance(answer, Absent) else problem)
     print(f"`{name}` has the right form. Whether it is right is decided when you hand in.")

@@ -8,7 +8,7 @@ from typing import Literal
 
 from .capture import capture
 from .diagnosis import Expectation, diagnose
-from .form import Form, NotReady
+from .form import Form, NotReady, how_to_answer
 from .plain import Plain
 
 
@@ -47,13 +47,14 @@ class Practice:
     def check(self, name: str) -> Reply:
         """Diagnose the notebook's variable `name`."""
         question = self._question(name)
-        answer = capture(sys._getframe(1).f_globals.get(name))
+        variables = sys._getframe(1).f_globals
+        answer = capture(variables.get(name))
         found = diagnose(name, answer, question.form, [question.expectation])
         if found.outcome == "right":
             return Reply("✓ Right.", question.lesson)
         hint = f'For a hint, run `practice.hint("{name}")`.'
         if found.outcome == "unanswered":
-            return Reply("Not answered yet.", f"{found.message} {hint}")
+            return Reply("Not answered yet.", f"{found.message} {how_to_answer(name, variables)} {hint}")
         if found.outcome == "wrong-form":
             return Reply("Not in the form asked for.", found.message)
         section = (found.slip and found.slip.section) or question.section

@@ -155,6 +155,8 @@ def test_the_checks_that_students_call():
     with pytest.raises(NotReady, match="has no value yet"):
         said("cw.check_form('slope_at_16', 'number')")
     assert said("practice.check('slope_at_16')").startswith("Not answered yet")
+    names["slope_at16"] = 0.0943
+    assert "stored it as `slope_at16`" in said("practice.check('slope_at_16')")
     names["slope_at_16"] = 0.0300
     assert "the 2 is missing" in said("practice.check('slope_at_16')")
     names["slope_at_16"] = 0.0943
