@@ -51,11 +51,13 @@ def test_unanswered_crashed_and_wrong_form_are_told_apart(pristine_course, save)
     }.items():
         assert [problem.kind for problem in checked.problems if f"`{name}`" in problem.message] == [kind]
     assert "NameError: name 'deleted' is not defined" in repr(checked)
+    assert "a cell above this one" in repr(checked)
 
 
 def test_a_blank_id_is_named_in_place_of_the_failures_that_it_causes(pristine_course, save):
     checked = cw.check_notebook(save(worked(pristine_course, "  ")))
     assert [problem.kind for problem in checked.problems] == ["No id"]
+    assert '`student_id = "ab123"`' in repr(checked) and "not saved were not checked" in repr(checked)
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,9 @@
 
 import traceback
 
-import nbformat
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from nbformat.v4 import new_code_cell, new_notebook
 
 import curvework as cw
 from curvework.answers.form import NotReady
@@ -69,17 +67,3 @@ def test_a_refused_formula_is_not_buried_in_the_librarys_frames(formula):
 def test_a_blank_id_shows_how_to_write_one():
     with pytest.raises(NotReady, match='student_id = "ab123"'):
         cw.Draw("")
-
-
-@pytest.mark.parametrize(
-    ("sources", "remedy"),
-    [
-        (["student_id = s123"], '`student_id = "ab123"`'),
-        (["student_id = 's123'", "early = late", "late = 1"], "a cell above this one"),
-    ],
-)
-def test_the_notebook_check_gives_a_remedy_and_says_to_save(tmp_path, sources, remedy):
-    cells = [new_code_cell(source, metadata={"nbgrader": {"solution": True}}) for source in sources]
-    nbformat.write(new_notebook(cells=cells), tmp_path / "work.ipynb")
-    said = repr(cw.check_notebook(tmp_path / "work.ipynb"))
-    assert remedy in said and "not saved were not checked" in said
