@@ -99,7 +99,7 @@ def export(
         every = (standing for own in weeks.values() for standing in own.values() if not standing.excused)
         unsettled = {standing.student for standing in every if standing.status in ("held", "needs-marking")}
         _section("No total yet, because work is held or half-marked", sorted(unsettled))
-    _section("Left out", (f"{who}: {why}" for who, why in made.left_out))
+    _section("Left out", by_reason(made.left_out))
     for note in made.notes:
         say(note)
 
@@ -122,8 +122,18 @@ def return_(
         else:
             say(f"Packed feedback for {count(number, 'student')} in {shown(returned.zips[route])}. {UPLOAD[route]}")
     if not returned.sent:
-        say(f"Nothing was returned: no work in {name} is fully marked. Next: curvework mark {name}")
-    _section("Left out", (f"{who}: {why}" for who, why in returned.left_out))
+        regrade = not returned.left_out or any("`curvework grade" in why for _, why in returned.left_out)
+        step = "grade" if regrade else "mark"
+        say(f"Nothing was returned: no work in {name} is ready. Next: curvework {step} {name}")
+    _section("Left out", by_reason(returned.left_out))
+
+
+def by_reason(left_out: Iterable[tuple[str, str]]) -> list[str]:
+    """A reason that many share is given once, so that it does not bury the others."""
+    students: dict[str, list[str]] = {}
+    for who, why in left_out:
+        students.setdefault(why, []).append(who)
+    return [f"{', '.join(who)}: {why}" for why, who in sorted(students.items(), key=lambda group: len(group[1]))]
 
 
 def tell_intake(intake: "Intake") -> None:

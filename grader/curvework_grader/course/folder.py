@@ -98,7 +98,8 @@ class Course:
         found = [name for name in names if name.casefold() == wanted or (numbered and numbered.match(name))]
         if len(found) != 1:
             listed = ", ".join(found or names) or "none yet"
-            raise CourseError(f'No single week is called "{given}". Choose one of: {listed}.')
+            advice = " A new week needs a [weeks.NAME] table in course/course.toml." * bool(self.settings and not found)
+            raise CourseError(f'No single week is called "{given}". Choose one of: {listed}.{advice}')
         return found[0]
 
     def submitters(self, assignment: str) -> list[str]:

@@ -96,7 +96,13 @@ class Settings(Section):
 def load_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     try:
-        table = tomllib.loads(_quote_bare_dates(path.read_text(encoding="utf-8-sig")))
+        text = path.read_text(encoding="utf-8-sig")
+        table = tomllib.loads(_quote_bare_values(text))
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(
+            f"{path} cannot be read: {error}. Write each setting once, as `name = value`, under its [heading]. "
+            "docs/instructors.md has an example."
+        ) from error
     except (OSError, ValueError) as error:
         raise CourseError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
     try:
@@ -106,7 +112,8 @@ def load_settings(folder: Path) -> Settings:
         where = ".".join(map(str, first["loc"]))
         cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         cause = cause.removeprefix("Value error, ")
-        raise CourseError(f"{path}: {where}: {cause}. docs/instructors.md lists the settings.") from error
+        line = _line_of(first["loc"], text)
+        raise CourseError(f"{path}{line}: {where}: {cause}. docs/instructors.md lists the settings.") from error
     for name, week in settings.weeks.items():
         if week.release and week.due and week.due < week.release:
             raise CourseError(f"{path}: weeks.{name} is due before it is released. Correct one of the two dates.")
@@ -123,12 +130,32 @@ def _zone(table: dict[str, Any], path: Path) -> ZoneInfo:
         raise CourseError(f'{path}: time_zone: "{name}" is unknown. Use a name such as "America/Chicago".') from error
 
 
-def _quote_bare_dates(text: str) -> str:
-    """People type `due = 2027-02-08 17:00` or `due = 8 Feb 2027`, and TOML allows neither without quotes."""
+def _line_of(names: tuple[int | str, ...], text: str) -> str:
+    """Where a setting is written, or nothing if it is not. tomllib keeps no positions."""
+    text, position = re.sub("#.*", "", text), 0
+    for name in (name for name in names if isinstance(name, str)):
+        found = re.compile(rf"""(?<![\w-]){re.escape(name)}["']?[ \t]*[=.\]]""").search(text, position)
+        if not found:
+            return ""
+        position = found.end()
+    number = text.count("\n", 0, position) + 1
+    return f", line {number}"
+
+
+def _is_toml(value: str) -> bool:
+    try:
+        tomllib.loads(f"value = {value}")
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
+
+
+def _quote_bare_values(text: str) -> str:
+    """People type `due = 8 Feb 2027` or `time_zone = America/Chicago`, and TOML allows neither without quotes."""
 
     def quoted(found: re.Match[str]) -> str:
         value = found["bare"] or ""
         is_date = re.search(r"\d", value) and len(re.findall(r"[^\W_]+", value)) >= 3
-        return f"= {json.dumps(value)}" if is_date else found[0]
+        return f"= {json.dumps(value)}" if is_date or (value and not _is_toml(value)) else found[0]
 
     return _STRING_COMMENT_OR_VALUE.sub(quoted, text)

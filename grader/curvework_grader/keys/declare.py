@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 from curvework.answers.form import Form
@@ -47,6 +48,10 @@ class Criterion:
     points: float
     text: str
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.points, Real) and isinstance(self.text, str)):
+            raise TypeError('a criterion is its points and then its text, as in Criterion(2, "Names the peak")')
+
 
 @dataclass(frozen=True)
 class Written(Step):
@@ -68,7 +73,7 @@ def _form(function: Function, details: dict[str, Any]) -> Form:
         raise TypeError(f"{function.__name__} has an unknown setting: {', '.join(sorted(unknown))}")
     form = Form.model_validate({"kind": returns.kind, **details})
     if form.kind == "choice" and len(form.options) < 2:
-        raise TypeError(f"{function.__name__} is a Choice, so it needs two or more options")
+        raise TypeError(f"{function.__name__} is a Choice, so it needs two or more options: add options=[...]")
     return form
 
 
@@ -87,6 +92,8 @@ def practice(*, section: str, hints: Sequence[str], **form: Any) -> Callable[[Fu
 
 
 def written(*, section: str, rubric: Sequence[Criterion]) -> Callable[[Function], Written]:
+    if not (isinstance(rubric, Sequence) and all(isinstance(item, Criterion) for item in rubric)):
+        raise TypeError('a rubric is a list of criteria, as in rubric=[Criterion(2, "Names the peak")]')
     return lambda function: Written(function, section, tuple(rubric))
 
 

@@ -136,10 +136,15 @@ class Truth:
     def compute(self, step: Step, arguments: list[Any]) -> Computed:
         with blaming(self.key.path, step.function.__code__.co_firstlineno):
             result = step.function(*arguments)
+            if isinstance(step, Written):
+                if result is not None and not isinstance(result, Mapping | pd.Series):
+                    raise TypeError(f'{step.name} must return its numbers by label, as in {{"Peak": peak}}')
+                return Computed({} if result is None else dict(result))
             if not isinstance(step, Question):
                 return Computed(result)
             if not isinstance(result, Expected) or result.kind != step.form.kind:
-                raise TypeError(f"{step.name} must return a {step.form.kind.title()}")
+                kind = step.form.kind.title()
+                raise TypeError(f"{step.name} must return a {kind}: write `return {kind}(...)`")
             return Computed(result.value, result, result.expectation())
 
     def broken_assumptions(self) -> list[Assumption]:

@@ -8,6 +8,7 @@ from typing import Any
 import jupytext
 
 from ..errors import CourseError
+from .slips import slips
 
 # Text up to the next heading that is not inside a fence: each section gets a cell of its own.
 _SECTION = re.compile(r"(?ms)(?:^```.*?^```|.)(?:^```.*?^```|(?!^#{2,6} ).)*")
@@ -36,7 +37,11 @@ class SourceCell:
 def read_source(path: Path) -> list[SourceCell]:
     try:
         text = path.read_text(encoding="utf-8-sig")
+        for line, slip in slips(text):
+            raise CourseError(f"{path}, line {line}: {slip}")
         notebook = jupytext.myst.myst_to_notebook(text, add_source_map=True)
+    except CourseError:
+        raise
     except FileNotFoundError as error:
         raise CourseError(f"{path} is missing. docs/authors.md lists the files of a week.") from error
     except Exception as error:

@@ -94,16 +94,29 @@ class Week:
     def _matched(self, cells: list[SourceCell], questions: Sequence[Step]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
         waiting = {question.name: question for question in questions}
+        answered = {cell.question for cell in cells}
         for cell in (cell for cell in cells if cell.question):
             question = waiting.pop(cell.question or "", None)
             if question is None:
-                raise CourseError(
-                    f"{cell.where}: {cell.question} is answered twice, or is not this notebook's in the key."
-                )
+                raise CourseError(f"{cell.where}: {self._unexpected(cell.question or '', questions)}")
             if (cell.cell_type == "markdown") != isinstance(question, Written):
                 raise CourseError(f"{cell.where}: a written question takes a Markdown cell, and any other a code cell.")
-            if later := [need for need in question.needs if need in waiting]:
+            if later := [need for need in question.needs if need in waiting and need in answered]:
                 raise CourseError(f"{cell.where}: {cell.question} needs {later[0]}, so it must come after it.")
         for question in waiting.values():
-            raise CourseError(f"{self.key.where(question)}: no cell of the notebook has `question: {question.name}`.")
+            path = self.lesson_path if question in self.key.practice else self.assignment_path
+            mark = f'+++ {{"question": "{question.name}"}}'
+            mark = mark if isinstance(question, Written) else f":question: {question.name}"
+            raise CourseError(f"{self.key.where(question)}: {path.name} has no model answer. Add a cell with `{mark}`.")
         return cells
+
+    def _unexpected(self, name: str, questions: Sequence[Step]) -> str:
+        step = self.key.steps.get(name)
+        if step in questions:
+            return f"{name} is answered twice. Keep one cell, and move other right answers to attempts.md."
+        if isinstance(step, Question | Written):
+            return f"{name} is in the wrong notebook. The lesson takes @practice, and the assignment the others."
+        return (
+            f"key.py has no question called {name}. Give its function that name, under @question, @practice or "
+            f"@written. This notebook's are: {', '.join(each.name for each in questions) or 'none yet'}."
+        )

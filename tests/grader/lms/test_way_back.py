@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
 from curvework_grader.lms.worksheet import read_worksheet
 from curvework_grader.report.spreadsheet import to_csv
@@ -54,7 +55,8 @@ def test_canvas_gets_only_final_marks_and_feedback(plain):
     assert "001: needs-marking" in said and "003: held" in said
 
     (plain.folder / "submitted/002/hw2/a.ipynb").write_bytes(plain.notebook("x = 0", "hw2"))
-    assert "002: its feedback is out of date" in plain.run("return", "hw2").out
+    said = plain.run("return", "hw2").out
+    assert "002: its feedback is out of date" in said and "Next: curvework grade hw2" in said
     assert not plain.stored("returns")
 
 
@@ -196,3 +198,7 @@ def test_the_exchange_with_nbgraders_own_commands(wages, tmp_path):
     student("fetch_feedback")
     (page,) = (home / WEEK / "feedback").glob("*/*.html")
     assert "A clear paragraph." in page.read_text()
+
+
+def test_a_shared_reason_is_given_once_and_last():
+    assert by_reason([("a", "to mark"), ("b", "held"), ("c", "to mark")]) == ["b: held", "a, c: to mark"]

@@ -98,6 +98,8 @@ def test_held_work_is_settled_and_hostile_work_stays_inert(course, mark):
     page.select_option("#use-file select", label=HOSTILE_NAME)
     settle("use-file")
     open_held("late")
+    expect(page.locator("aside form").first).to_have_id("handed-in")
+    expect(page.locator("#standing")).to_contain_text("Give the time here.")
     for typed, cause in (("1/2/2026 10:00", "could be"), ("2026-01-12", "no time of day")):
         page.fill("#handed-in [name=value]", typed)
         page.click("#handed-in button")
