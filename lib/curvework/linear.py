@@ -14,6 +14,8 @@ Fit: TypeAlias = RegressionResultsWrapper
 
 def require_fit(fit: Fit) -> None:
     """Refuse anything but a full-rank least-squares fit."""
+    if isinstance(fit, OLS):
+        raise ValueError("This model has not been fitted: add .fit() after smf.ols(...).")
     if not isinstance(getattr(fit, "model", None), OLS):
         raise ValueError(f"Expected the result of cw.fit(...) or smf.ols(...).fit(), but got {type(fit).__name__}.")
     if fit.model.rank < fit.model.exog.shape[1]:

@@ -80,6 +80,7 @@ def inert_html(html: str) -> Markup:
 
 
 def _mathematics(latex: str, options: dict[str, Any]) -> str:
+    latex = re.sub(r"(\\(?:log|ln|exp))\s+(?=[\w\\])", r"\1\\,", latex)  # MathML leaves no space after a function
     try:
         return convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # latex2mathml has an exception for each kind of slip

@@ -29,7 +29,8 @@ class Form(Plain):
             return "one of " + ", ".join(f'`"{option}"`' for option in self.options)
         if self.decimals == 0:
             return "a whole number" if self.size == 1 else f"a list of {self.size} whole numbers"
-        precision = f"{self.digits} significant figures" if self.decimals is None else f"{self.decimals} decimal places"
+        places = f"{self.decimals} decimal place{'s' * (self.decimals != 1)}"
+        precision = f"{self.digits} significant figures" if self.decimals is None else places
         return f"{'a number' if self.size == 1 else f'a list of {self.size} numbers'}, to {precision} or more"
 
     def problem(self, name: str, answer: Answer) -> str | None:
