@@ -100,7 +100,8 @@ def _summarise(course: "Course", name: str, summary: "Summary", seconds: float) 
     say("  " + ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items())))
     if scores := sorted(standing.score for standing in handed_in if standing.score is not None):
         middle = (scores[len(scores) // 2] + scores[(len(scores) - 1) // 2]) / 2
-        say(f"  Scores from {scores[0]:g} to {scores[-1]:g}, median {middle:g}, out of {handed_in[0].max_score:g}")
+        spread = f"from {scores[0]:g} to {scores[-1]:g}, median {middle:g}, out of {handed_in[0].max_score:g}"
+        say(f"  Scores {'so far ' * bool(statuses['needs-marking'])}{spread}")
     for warning in summary.warnings:
         say(f"Warning: {warning}")
     _list("Held", [(each.student, each.reason) for each in handed_in if each.status == "held"])

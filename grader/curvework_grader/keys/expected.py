@@ -67,6 +67,11 @@ class Number(Expected):
 
     kind = "number"
 
+    def expectation(self) -> Expectation:
+        if isinstance(self.value, Between):
+            raise TypeError("give the exact number first, for later questions, and the range as also=[between(...)]")
+        return super().expectation()
+
     def target(self, value: Any) -> Target:
         return value if isinstance(value, Between) else NumbersTarget(values=np.ravel(value))
 

@@ -95,7 +95,10 @@ def marking_server(course: Course, name: str, port: int, confined: bool) -> Iter
         # One thread, so that requests take effect in the order in which they came.
         server = waitress.create_server(make_app(desk, token, confined), sockets=[listener], threads=1)
         with contextlib.closing(server):
-            yield f"http://{HOST}:{listener.getsockname()[1]}/{token}/", server.run
+            try:
+                yield f"http://{HOST}:{listener.getsockname()[1]}/{token}/", server.run
+            finally:
+                server.task_dispatcher.shutdown(timeout=600)  # a held submission may be in the middle of its run
 
 
 def refresh_feedback(

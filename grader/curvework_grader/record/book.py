@@ -105,7 +105,7 @@ class Book:
         """For the class and for one student. Building a query takes longer than running it."""
         who, ours = submissions.c.student_id, submissions.c.assignment_id == self.id
         values = (grades.c.auto_score, grades.c.manual_score, grades.c.extra_credit, grades.c.needs_manual_grade)
-        # nbgrader's tables have no index that leads from a student to their marks, but naming the cells supplies one.
+        # nbgrader's tables have no index from a student to their marks, but naming the cells supplies one.
         by_notebook = submissions.join(submitted_notebooks).join(
             cells, cells.c.notebook_id == submitted_notebooks.c.notebook_id
         )
@@ -145,7 +145,8 @@ class Book:
         return Standing(
             student, status, sum(self.points.values()), reason, self._excused(student), work.timestamp,
             None if result and result.late_by_unknown_time else late, dict(sorted(penalties.items())), marks, notes,
-            result, stored.fingerprint if stored and not stored.pending else "", stored.feedback_fingerprint if stored else "",
+            result, stored.fingerprint if stored and not stored.pending else "",
+            stored.feedback_fingerprint if stored else "",
         )  # fmt: skip
 
     def _excused(self, student: str) -> bool:

@@ -68,7 +68,7 @@ def test_tricks_gain_nothing(course):
     equal = (
         "class Equal(float):\n    __eq__ = __le__ = __ge__ = lambda *a: True\n    __sub__ = __rsub__ = lambda *a: 0\n"
     )
-    patch = "import curvework.answers.targets as t, numpy\nt.NumbersTarget.matches = numpy.allclose = lambda *a, **k: True\n"
+    patch = "import curvework.answers.targets as t\nt.NumbersTarget.matches = np.allclose = lambda *a, **k: True\n"
     key = course / "solutions" / WEEK / "key.py"
     tricks = {
         "equal": {q: f"{equal}{q} = Equal()" for q in QUESTIONS[:-1]},
@@ -92,7 +92,8 @@ def test_a_job_carries_no_key(course):
 
 def test_whose_id_it_is(course):
     typed = {
-        "ann": "  ANN ", "bob": "ann", "cat": "", "dan": "dann", "eve": "test", "fay": "test", "12345678901234567890": 12345678901234567890,
+        "ann": "  ANN ", "bob": "ann", "cat": "", "dan": "dann", "eve": "test", "fay": "test",
+        "12345678901234567890": 12345678901234567890,
     }  # fmt: skip
     for student, student_id in typed.items():
         hand_in(

@@ -81,7 +81,11 @@ def test_trouble_in_a_run_costs_only_its_own_question(tmp_path):
 
 
 def test_faking_a_result_gains_nothing(tmp_path):
-    forge = "import os, struct\nreply = b'{\"proof\": \"ran to its end\"}'\nfor fd in range(3, 64):\n    try: os.write(fd, (struct.pack('!Q', len(reply)) + reply) * 40)\n    except OSError: pass"
+    forge = """import os, struct
+reply = b'{"proof": "ran to its end"}'
+for fd in range(3, 64):
+    try: os.write(fd, (struct.pack('!Q', len(reply)) + reply) * 40)
+    except OSError: pass"""
     tricks = {
         "run-cell": "get_ipython().run_cell = get_ipython().run_code = lambda *a, **k: None",
         "transformer": "get_ipython().input_transformers_post.append(lambda lines: ['pass'])",

@@ -6,13 +6,13 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT
 
 import curvework as cw
 from curvework.answers.capture import capture
 from curvework.answers.diagnosis import diagnose
 from curvework.answers.form import Form, NotReady
 from curvework_grader.keys import Choice, Drawing, Mistake, Model, Number, Plot, between, hinge, ols, orthogonal
+from support import ROOT
 
 WAGES = cw.load("wages")
 X, Y = WAGES["educ"].to_numpy(float), np.log(WAGES["wage"].to_numpy())
