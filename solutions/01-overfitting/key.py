@@ -431,10 +431,10 @@ def at_300(fields: Fields, quadratic: Fit, wiggly: Fit) -> Number:
 @written(
     section=FRESH,
     rubric=[
-        Criterion(1, "Gives the three R² on the trial, and says that R² cannot fall as the degree rises"),
+        Criterion(1, "Gives the three R² and fresh errors, and judges by the errors, since R² cannot fall with degree"),
         Criterion(1, "Reads the arch in the residuals as a bend that the line misses and the quadratic follows"),
-        Criterion(1, "Gives the three fresh errors, and uses them to say whether the wiggly model is better"),
         Criterion(1, "Explains that degree 16 followed the trial's noise, which fresh fields do not share"),
+        Criterion(1, "Says that degree 16 is linear regression, because each coefficient multiplies a known column"),
         Criterion(1, "Warns that 300 is outside the data, so that neither prediction can be trusted"),
     ],
 )

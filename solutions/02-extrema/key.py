@@ -263,18 +263,27 @@ def tangent(kuznets: Fit, logs: np.ndarray) -> Number:
     def at(x: float) -> list[float]:
         return [b0 + b1 * x + b2 * x**2, b1 + 2 * b2 * x]
 
-    height, slope = at(POOR) if dollars is np.exp else np.multiply(at(1000), [1, 1000])
+    logged = dollars is np.exp
+    height, slope = at(POOR) if logged else np.multiply(at(1000), [1, 1000])
     return Number(
         [height, slope],
         Mistake("b1-alone", [height, b1], "Your slope is b₁, the slope where log GDP is zero. Add 2b₂x."),
         Mistake("no-two", [height, b1 + b2 * POOR], "Your slope is b₁ + b₂x. The slope of b₂x² is 2b₂x.", TURN),
         Mistake("not-logged", at(1000), "You put 1,000 into a curve whose x is log GDP. Use `np.log(1000)`."),
         Mistake(
+            "base-ten",
+            [height, slope * np.log(10)],
+            "Your slope is for each unit of `np.log10`. Use the natural logarithm, `np.log`.",
+            KUZNETS,
+        ),
+        Mistake(
             "at-the-mean",
             at(logs.mean()),
             "This is the tangent at the mean of log GDP. Centre at `np.log(1000)` instead.",
             CENTRE,
         ),
+        # A curve in dollars has been charged already, so its slope may be for each dollar.
+        also=[] if logged else [at(1000)],
     )
 
 
@@ -286,6 +295,20 @@ def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
     arch = (grid, np.polyval(curve.coefficients[::-1], grid if dollars is np.exp else np.exp(grid)))
     height, slope = tangent
     line, points = (near, height + slope * (near - POOR)), (x, kuznets.y)
+
+    # Dollars on a logarithmic axis make the same picture, and there two or three vertices make the line.
+    gdp, span = np.exp(x).round(), np.linspace(500, 2000, 100)
+    lines = [(np.exp(near), line[1])]
+    for vertices in np.array([500, 2000]), np.array([500, 1000, 2000]):
+        lines.append((span, np.interp(span, vertices, height + slope * np.log(vertices / 1000))))
+    # Neither a curve in dollars nor a logarithm to base ten is charged again.
+    if dollars is not np.exp:
+        lines += [(span, height + per_dollar * (span - 1000)) for per_dollar in (slope, slope / 1000)]
+    others = [Drawing((gdp, kuznets.y), [(np.exp(grid), arch[1]), each]) for each in lines]
+    ten = np.log(10)
+    if np.isclose(slope, ten * curve.estimate([0, 1, 2 * POOR]).value, rtol=0.01):
+        in_tens = [(grid / ten, arch[1]), (near / ten, height + slope * (near - POOR) / ten)]
+        others.append(Drawing((x / ten, kuznets.y), in_tens))
     return Plot(
         Drawing(points, [arch, line]),
         Mistake(
@@ -299,8 +322,7 @@ def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
             "The points and the curve are right, but the tangent is missing, misplaced or too short. It touches at "
             "log(1000).",
         ),
-        # Dollars on a logarithmic axis make the same picture.
-        also=[Drawing((np.exp(x).round(), kuznets.y), [(np.exp(along), y) for along, y in (arch, line)])],
+        also=others,
     )
 
 
@@ -340,6 +362,8 @@ def verdict(countries: DataFrame, logs: np.ndarray, kuznets: Fit) -> Choice:
             "negative square alone shows only a bend.",
             KUZNETS,
         ),
+        # A model that lacks one of the two terms has no maximum among any of the countries.
+        also=["no peak"] if kuznets.design.shape[1] == 2 else [],
     )
 
 
