@@ -1,5 +1,8 @@
 """The command line. A command imports what it needs when it runs, so that --help is instant."""
 
+import atexit
+import gc
+import os
 import sys
 
 from ..errors import CourseError
@@ -10,6 +13,7 @@ __all__ = ["app", "authoring", "exporting", "grading", "main", "releasing", "rev
 
 
 def main() -> None:
+    _load_quickly()
     try:
         app()
     except CourseError as error:
@@ -26,3 +30,13 @@ def main() -> None:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         errors.print(f"The gradebook cannot be used: {cause}. Check the disk, or restore it from a backup.")
         sys.exit(1)
+
+
+def _load_quickly() -> None:
+    # Students' processes fill the cores, so idle BLAS threads here would only take time from them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # jsonschema would spend over a second building a grammar for a format that no notebook schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Loading nbgrader makes many objects and little garbage.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,12 +1,9 @@
 """mark, report and status."""
 
-import atexit
 import contextlib
-import gc
 import signal
 import threading
 from collections import Counter
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,17 +18,6 @@ if TYPE_CHECKING:
     from ..report.status import WeekStatus
 
 COLUMNS = ("Week", "Built", "Release", "Released", "Due", "Handed in", "Graded", "Held", "To mark", "Feedback")
-
-
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Loading nbgrader and a large class makes many objects and no garbage, so looking for some only costs time."""
-    gc.disable()
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 @app.command()
@@ -70,7 +56,6 @@ def mark(
 
 
 @app.command()
-@_without_collecting()
 def report(
     week: WeekArgument,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: reports/ in the records.")] = None,
@@ -88,7 +73,6 @@ def report(
 
 
 @app.command()
-@_without_collecting()
 def status() -> None:
     """Show where each week stands, and the next command to run."""
     from ..report.status import next_command, week_statuses

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
+from scipy.linalg import lapack
 
 Array = NDArray[np.float64]
 
@@ -62,7 +63,7 @@ class Fit:
     def rss(self) -> float:
         return float(self.residuals @ self.residuals)
 
-    @property
+    @cached_property
     def r2(self) -> float:
         """Measured from zero when the model has no intercept, as R and statsmodels do."""
         centre = self.y.mean() if self.has_intercept else 0.0
@@ -75,6 +76,8 @@ class Fit:
     @cached_property
     def has_intercept(self) -> bool:
         ones = np.ones(self.n)
+        if (self.design == 1).all(axis=0).any():
+            return True
         return bool(np.allclose(ols(ones, self.design, intercept=False).fitted, ones))
 
     @cached_property
@@ -127,22 +130,30 @@ class Fit:
 
     def used(self, column: ArrayLike) -> Array:
         """A column of the data, cut to the rows that this model used."""
-        values = np.asarray(column, float)
+        values = _floats(column)
         return values if self.rows is None or len(values) == self.n else values[self.rows]
 
 
 def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     """Regress y on the columns, each a vector or a matrix. The coefficients come in that order, intercept first."""
-    response = np.asarray(y, float)
-    design = np.column_stack([np.ones(len(response))] * intercept + [np.asarray(each, float) for each in columns])
-    lengths = np.linalg.norm(design, axis=0)
-    if not lengths.all() or len(response) < design.shape[1]:
+    response = _floats(y)
+    blocks = [np.ones(len(response))] * intercept + [_floats(each) for each in columns]
+    design = np.column_stack(blocks)
+    size = design.shape[1]
+    lengths = np.sqrt(np.einsum("ij,ij->j", design, design))
+    if not lengths.all() or len(response) < size:
         raise ValueError("the columns are not independent")
-    q, r = np.linalg.qr(design / lengths)
-    if np.abs(r.diagonal()).min() < 1e-11:
+    # With y as a last column, R holds Q'y too, and Q need never be formed.
+    r = np.triu(lapack.dgeqrf(np.column_stack([design / lengths, response]))[0][:size])
+    if not np.abs(r.diagonal()).min() >= 1e-11:
         raise ValueError("the columns are not independent")
-    inverse = np.linalg.inv(r) / lengths[:, None]
-    return Fit(response, design, inverse @ (q.T @ response), inverse @ inverse.T)
+    inverse = lapack.dtrtri(r[:, :size])[0] / lengths[:, None]
+    return Fit(response, design, inverse @ r[:, size], inverse @ inverse.T)
+
+
+def _floats(values: ArrayLike) -> Array:
+    """NumPy is slow to convert a pandas column by itself."""
+    return np.asarray(getattr(values, "values", values), float)
 
 
 @dataclass(frozen=True)
@@ -165,12 +176,12 @@ def f_test(smaller: Fit, larger: Fit, error_from: Fit | None = None) -> FTest:
 
 def powers(x: ArrayLike, degree: int) -> Array:
     """The columns x, x², ... up to `degree`."""
-    return np.asarray(x, float)[:, None] ** np.arange(1, degree + 1)
+    return _floats(x)[:, None] ** np.arange(1, degree + 1)
 
 
 def orthogonal(x: ArrayLike, degree: int) -> Array:
     """The columns of R's poly(x, degree): orthonormal, each with a positive leading coefficient."""
-    values = np.asarray(x, float)
+    values = _floats(x)
     basis = [np.full(len(values), len(values) ** -0.5)]
     for _ in range(degree):
         column = (values - values.mean()) * basis[-1]
@@ -182,4 +193,4 @@ def orthogonal(x: ArrayLike, degree: int) -> Array:
 
 
 def hinge(x: ArrayLike, knot: float) -> Array:
-    return np.maximum(np.asarray(x, float) - knot, 0)
+    return np.maximum(_floats(x) - knot, 0)

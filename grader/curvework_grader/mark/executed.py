@@ -97,5 +97,5 @@ def trouble(outcome: Outcome, limits: Limits) -> str | None:
         }[outcome.stopped]
     if outcome.failure:
         detail = ": ".join(filter(None, (outcome.failure.name, outcome.failure.message)))
-        return f"stopped with `{' '.join(detail.replace('`', '').split())[:300]}`"
+        return f"stopped with `{' '.join(detail.replace('`', '').split())[:300].rstrip('.')}`"
     return None

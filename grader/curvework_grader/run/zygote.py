@@ -27,6 +27,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def serve_forks(control: socket.socket) -> None:
+    gc.set_threshold(50_000)  # imports and short notebooks make little garbage
     shell = warm_shell(rehearse=True)
     from . import child  # noqa: F401  (loaded here, since a confined process cannot read the grader)
 
