@@ -9,7 +9,8 @@ from nbclient import NotebookClient
 
 from curvework_grader.build.luck import try_ids
 from curvework_grader.course.settings import load_settings
-from support import ROOT, curvework, load, make_course
+from curvework_grader.source.week import Week
+from support import ROOT, curvework, make_course
 
 WEEKS = sorted(folder.name for folder in (ROOT / "solutions").iterdir() if (folder / "key.py").is_file())
 
@@ -22,6 +23,11 @@ def week(request):
 @pytest.fixture
 def folder(week, tmp_path):
     return make_course(tmp_path / "course", [week], term_seed=load_settings(ROOT).term_seed)
+
+
+@pytest.fixture
+def source(week):
+    return Week(week, ROOT / "solutions" / week, load_settings(ROOT).term_seed)
 
 
 def nearly_the_same(one, other):
@@ -47,8 +53,7 @@ def test_it_is_proven_and_its_committed_notebooks_are_current(week, folder):
             assert content == committed[name], f"{name} is out of date: run `curvework build {week}`"
 
 
-def test_no_student_gets_unlucky_data(week, folder):
-    source = load(folder, week).week
+def test_no_student_gets_unlucky_data(source):
     assert try_ids(source, 1000).problems(source, least_share=0.95) == []
 
 
@@ -65,8 +70,7 @@ def test_the_lesson_runs_in_a_real_kernel_with_no_warning(week, monkeypatch):
     assert sum("image/png" in output.get("data", {}) for output in outputs + in_sliders) >= 5
 
 
-def test_it_meets_the_course_standard(week, folder):
-    source = load(folder, week).week
+def test_it_meets_the_course_standard(source):
     key, truth = source.key, source.truth("anyone")
     assert 8 <= len(key.questions) + len(key.written) <= 12
     assert len(key.practice) >= 4 and key.written

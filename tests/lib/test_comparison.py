@@ -46,7 +46,7 @@ def test_other_refusals():
         (lambda: cw.compare(line), "two or more"),
         (lambda: cw.compare(robust, cw.fit("wage ~ educ + age", WAGES)), "same cov_type"),
         (lambda: cw.compare(line, cw.fit("wage ~ educ + age", WAGES[::-1].reset_index())), "different rows"),
-        (lambda: cw.coefficients(smf.ols("wage ~ educ", WAGES)), "Expected the result"),
+        (lambda: cw.coefficients(smf.ols("wage ~ educ", WAGES)), "add .fit()"),
         (lambda: cw.coefficients(line, level=95), "between 0 and 1"),
         (lambda: cw.joint_test(line, "age"), "Choose from: Intercept, educ"),
         (lambda: cw.lack_of_fit(robust), "equal variances"),

@@ -92,6 +92,7 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
     start = [sys.executable, "-S", "start.py", "--folder", work]  # -S: the standard library alone
     own = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     variables = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"} | own
+    variables["PIP_COMPILE"] = "0"  # compiling every module would double the time
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
     with subprocess.Popen([*start, "--no-browser", "--allow-root"], cwd=kit, env=variables, **options) as lab:
         try:
