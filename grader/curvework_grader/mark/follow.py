@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ import pandas as pd
 from curvework.answers.diagnosis import Diagnosis, diagnose
 from curvework.answers.form import plain_words
 from curvework.answers.plain import Answer, ModelAnswer, NumbersAnswer, TextAnswer
-from curvework.answers.targets import ModelTarget
 
 from ..keys.declare import Question, Step
 from ..keys.load import Computed, KeyFault, Truth
@@ -50,13 +48,6 @@ def _worth_trying(inputs: list[Route]) -> bool:
     """No student has two versions of one answer, and a value made from both could match a wrong answer by accident."""
     versions = frozenset().union(*(route.versions for route in inputs))
     return len(dict(versions)) == len(versions) and not all(route.true for route in inputs)
-
-
-def _same_scalar(one: Route, other: Route) -> bool:
-    a, b = one.computed.value, other.computed.value
-    if isinstance(a, float) and isinstance(b, float):
-        return math.isclose(a, b, rel_tol=1e-9)
-    return isinstance(a, str) and isinstance(b, str) and a == b
 
 
 def _diagnose(question: Question, answer: Answer, routes: list[Route]) -> Diagnosis:
@@ -109,12 +100,7 @@ class Marker:
         true = Route(Computed(self.truth.argument(step, need)), versions=self._true_versions(need))
         if need not in self.truth.key.steps:
             return [true]
-        routes = [*self._own.get(need, []), true]
-        most = len(routes) + MOST_IMPLIED
-        for route in self._implied_routes(need):
-            if len(routes) < most and not any(_same_scalar(route, other) for other in routes):
-                routes.append(route)
-        return routes
+        return [*self._own.get(need, []), true, *self._implied_routes(need)[:MOST_IMPLIED]]
 
     def _true_versions(self, name: str) -> frozenset[tuple[str, object]]:
         """A student may answer a question rightly whatever came before it. A shared step is bound to its inputs."""
@@ -139,14 +125,8 @@ class Marker:
         elif question.form.kind == "model":
             others = zip(against.expected.also, against.expectation.right[1:], strict=True)
             yield from named + [value for value, target in others if right and target.matches(answer, question.form)]
-            if isinstance(answer, ModelAnswer) and not right:
-                # A named slip in the key's own basis has just been given.
-                slip = found.slip and found.slip.target
-                given = (
-                    isinstance(slip, ModelTarget) and slip.same_coefficients(answer) and answer.cov_type == "nonrobust"
-                )
-                if not given and (fit := own_fit(answer, against.value, self._frames)):
-                    yield fit
+            if isinstance(answer, ModelAnswer) and not right and (fit := own_fit(answer, against.value, self._frames)):
+                yield fit
 
     @property
     def _frames(self) -> list[pd.DataFrame]:
