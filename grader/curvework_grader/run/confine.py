@@ -4,6 +4,7 @@ import ctypes
 import errno
 import functools
 import os
+import socket
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -110,6 +111,8 @@ def _system_call_filter() -> Any:
         calls.add_rule(seccomp.ERRNO(errno.ENOSYS), number)
     for request in SET_FILE_FLAGS:
         calls.add_rule(refuse, "ioctl", seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, request))
+    for datagrams in (socket.SOCK_DGRAM, socket.SOCK_RAW):  # unlike a stream, such a pair can send to any local address
+        calls.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, 0xF, int(datagrams)))
     calls.add_rule(refuse, "prlimit64", seccomp.Arg(0, seccomp.NE, 0))
     if py_landlock.get_abi_version() < SIGNAL_SCOPING:
         for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):

@@ -134,6 +134,7 @@ def test_student_code_reaches_nothing_outside_its_folder(tmp_path, monkeypatch):
             f"subprocess.run(['cat', {str(outside)!r}], check=True)",
             f"socket.create_connection({server.getsockname()!r})",
             f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {datagrams.getsockname()!r})",
+            "socket.socketpair(type=socket.SOCK_DGRAM)",
             "os.kill(os.getppid(), 0)",
             "os.environ['COURSE_PASSWORD']",
         ]
