@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from .formulas import variables
+from .factors import variables
 from .linear import Fit, require_fit, unlabelled
 
 

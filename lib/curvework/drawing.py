@@ -43,7 +43,9 @@ class Draw:
         if not 0 <= size <= len(data):
             raise ValueError(f"Cannot draw {size} different rows from {len(data)}.")
         priority = self._fractions(name, len(data)) - np.asarray(keep, dtype=bool)
-        return data.iloc[np.sort(np.argsort(priority, kind="stable")[:size])].reset_index(drop=True)
+        drawn = data.take(np.sort(np.argsort(priority, kind="stable")[:size]))
+        drawn.index = pd.RangeIndex(size)
+        return drawn
 
     def uniform(self, name: str, low: float, high: float, size: int) -> NDArray[np.float64]:
         """`size` numbers spread evenly between `low` and `high`."""

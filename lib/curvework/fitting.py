@@ -15,7 +15,8 @@ from statsmodels.regression.linear_model import OLS, OLSResults, RegressionResul
 import curvework
 
 from . import formulas
-from .linear import Fit, wald_test
+from .factors import Factor, variables
+from .linear import Fit, is_robust, wald_test
 
 FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
 FROM_LIBRARY = ("poly", "hinge", "truncated_powers", "bspline")
@@ -38,7 +39,7 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
     scope = ChainMap(caller.f_locals, caller.f_globals)
     try:
         with np.errstate(all="ignore"):  # values that are not finite get a message of their own
-            model = _model(formula, pd.DataFrame(data), scope)
+            model = _model(formula, data if isinstance(data, pd.DataFrame) else pd.DataFrame(data), scope)
         return _solve(model, **options)
     except ValueError as error:
         # The message holds the remedy, and a screenful of the library's own frames would bury it.
@@ -55,7 +56,7 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
 def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
     terms = formulas.parse(formula)
     factors = [factor for term in terms.lhs_termlist + terms.rhs_termlist for factor in term.factors]
-    names = list(dict.fromkeys(name for factor in factors for name in formulas.variables(factor.name())))
+    names = list(dict.fromkeys(name for factor in factors for name in variables(factor.name())))
     rows = _complete_rows(data, names, scope)
     environment = patsy.EvalEnvironment([_functions(factors, scope), scope, FROM_NUMPY])
     keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
@@ -78,14 +79,16 @@ def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
     return model
 
 
-def _functions(factors: list[formulas.Factor], scope: Mapping[str, Any]) -> dict[str, Any]:
+def _functions(factors: list[Factor], scope: Mapping[str, Any]) -> dict[str, Any]:
     """What the formula's calls mean. A notebook's own `def hinge` counts; its `poly = Polynomial(...)` does not."""
-    functions: dict[str, Any] = {"_remembered": formulas.remembered}
+    functions: dict[str, Any] = {}
     for factor in factors:
         for name in factor.called & {*FROM_NUMPY, *FROM_LIBRARY}:
             if name == "poly" or not inspect.isfunction(scope.get(name)):
                 functions[name] = FROM_NUMPY.get(name) or getattr(curvework, name)
-        functions |= {f"_cw_{name}": getattr(curvework, name) for name in FROM_LIBRARY if f"_cw_{name}" in factor.code}
+        for owner, _, name in (called.partition(".") for called in factor.called):
+            if owner in ("cw", "curvework") and name in FROM_LIBRARY:
+                functions[owner] = curvework
     return functions
 
 
@@ -101,12 +104,14 @@ def _complete_rows(data: pd.DataFrame, names: list[str], scope: Mapping[str, Any
     for name, column in used.items():
         if column.ndim > 1:
             raise ValueError(f"The data have more than one column called {name!r}. Rename or drop the others.")
-        complete &= pd.notna(column.array)
-        if column.dtype.kind in "iu" and (np.abs(column.to_numpy(float, na_value=0)) > 2**53).any():
+        values = column.values
+        known = pd.notna(values)
+        complete &= known
+        if values.dtype.kind in "iu" and (np.abs(np.asarray(values[known], float)) > 2**53).any():
             raise ValueError(f"{name} holds integers so large that they may have overflowed. Compute it from floats.")
     if not complete.any():
         raise ValueError(f"No row has a value for all of {', '.join(used)}. Check the data and any filter on them.")
-    rows = data.copy() if complete.all() else data[complete].copy()
+    rows = data.copy() if complete.all() else data.take(np.flatnonzero(complete))
     for name, column in used.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             rows[name] = rows[name].cat.remove_unused_categories()
@@ -141,7 +146,7 @@ def _solve(model: OLS, use_t: bool = True, **options: Any) -> Fit:
         raise ValueError("HC2 and HC3 errors do not exist when one row alone decides a coefficient. Use fewer terms.")
     condition_in_units = model.wexog_singular_values[0] / model.wexog_singular_values[-1]
     results = OLSResults(model, params, model.normalized_cov_params, use_t=use_t, **options)
-    if results.cov_type.startswith("HC") and condition_in_units > 1e6 and model.data.const_idx is not None:
+    if is_robust(results) and condition_in_units > 1e6 and model.data.const_idx is not None:
         # statsmodels' robust overall F would silently lose the terms whose coefficients are tiny.
         overall = wald_test(results, np.delete(np.eye(size), model.data.const_idx, axis=0))
         results._cache.update(fvalue=overall["f"], f_pvalue=overall["p"])

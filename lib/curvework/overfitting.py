@@ -9,8 +9,8 @@ from scipy import linalg
 
 from .bases import PolynomialBasis
 from .design import design_rows, predictors, rows_used
+from .factors import variables
 from .fitting import FROM_NUMPY
-from .formulas import variables
 from .linear import Fit, leverages, require_fit, unlabelled
 
 

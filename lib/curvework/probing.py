@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .design import design_info, is_categorical, observed, predictors, require_predictors
-from .formulas import variables
+from .factors import variables
 from .linear import Fit
 
 At: TypeAlias = Mapping[str, Any] | None

@@ -137,10 +137,15 @@ def test_incomplete_rows_go_before_any_transform(term, nullable):
         "np.max([educ, exper], 0)",
         "poly(educ, 3)",
         "cw.poly(log(educ), 2)",
+        "library.poly(educ, 2) + library.bspline(age, df=4)",
+        "poly(center(educ), 2) + I(center(age) * center(exper))",
+        "I(center(educ) / center(educ).std())",
     ],
 )
 def test_new_rows_get_the_fitted_basis(terms):
+    library = cw  # noqa: F841 (a formula reads it)
     fit = cw.fit(f"wage ~ {terms}", WAGES)
+    cw.fit(f"wage ~ {terms}", WAGES.tail(99))  # the same formula learns afresh, and the first fit keeps its own
     assert_allclose(fit.predict(WAGES.head(1)), fit.fittedvalues.head(1))
 
 
