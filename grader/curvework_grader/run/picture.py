@@ -1,0 +1,53 @@
+"""A figure as a PNG, drawn once."""
+
+import io
+import struct
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from isal import isal_zlib
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from .lettering import Renderer
+from .ticks import in_rows
+
+MOST_PIXELS_ACROSS = 1600
+
+
+def as_png(figure: Figure) -> bytes:
+    """savefig's tight box would draw twice, so it is kept for figures that need it."""
+    dpi = min(figure.dpi, MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
+    if dpi == figure.dpi:
+        renderer = Renderer(*figure.canvas.get_width_height(), dpi)
+        with in_rows(figure, renderer), patch.object(figure, "_get_renderer", lambda: renderer):
+            figure.draw(renderer)
+        pixels = np.asarray(renderer.buffer_rgba())
+        if not _may_overflow(figure, pixels):
+            return _encode(pixels)
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=dpi, bbox_inches="tight")
+    return picture.getvalue()
+
+
+def _may_overflow(figure: Figure, pixels: NDArray[np.uint8]) -> bool:
+    """Ink at the edge, or an axis label beyond it, means that something was cut off."""
+    height, width, _ = pixels.shape
+    if any((edge != edge[0]).any() for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])):
+        return True
+    labels = [axis.label for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) if axis.label.get_text()]
+    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    boxes = (artist.get_window_extent() for artist in (*labels, *(legend.get_frame() for legend in legends)))
+    return any(box.x1 < 0 or box.y1 < 0 or box.x0 > width or box.y0 > height for box in boxes)
+
+
+def _encode(pixels: Any) -> bytes:
+    """Pillow tries five filters on every row, which takes twenty times as long and makes a plot no smaller."""
+    height, width, _ = pixels.shape
+    packer = isal_zlib.compressobj(1)
+    rows = [packer.compress(b"\0" + row.tobytes()) for row in pixels]
+    header = struct.pack("!2I5B", width, height, 8, 6, 0, 0, 0)  # 8-bit RGBA
+    chunks = (b"IHDR" + header, b"".join([b"IDAT", *rows, packer.flush()]), b"IEND")
+    framed = (struct.pack("!I", len(each) - 4) + each + struct.pack("!I", isal_zlib.crc32(each)) for each in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
