@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from . import fitting
-from .knot_search import Profile, joined_design, least_squares, search
+from .knot_profile import Line, Profiles
+from .knot_search import search
 from .linear import Fit
 from .report import Report
 
 MOST_KNOTS = 10
+SAMPLE = 2000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,11 +52,14 @@ def best_knot(data: pd.DataFrame, x: str, y: str, level: float = 0.95) -> BestKn
     """
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level}.")
-    xs, ys = _sorted_rows(data, x, y, count=1)
-    profile = Profile(xs, ys)
-    places, sums = profile.candidates()
+    xs, _, line = _sorted_rows(data, x, y, count=1)
+    profile = Profiles(line, others=np.empty((1, 0)))
+    places = profile.candidates()
+    sums = profile.rss(places)
     knot = float(places[sums.argmin()])
-    (_, _, bend), rss = least_squares(joined_design(xs, [knot]), ys)
+    hinge = line.hinges(np.array([knot]))
+    direction = line.directions(hinge)
+    bend, rss = (direction[0] @ line.residual) / (direction[0] @ hinge[0]), float(line.rss(direction))
     df = len(xs) - 4
     t = float(special.stdtrit(df, (1 + level) / 2))
     se = float(np.sqrt(rss / df * _variance_of_gap(xs, knot)) / abs(bend))
@@ -81,8 +86,8 @@ def best_knots(data: pd.DataFrame, x: str, y: str, count: int, starts: int = 200
     if count not in range(1, MOST_KNOTS + 1) or starts < 1:
         raise ValueError(f"count must be a whole number from 1 to {MOST_KNOTS}, and starts at least 1.")
     count = int(count)
-    xs, ys = _sorted_rows(data, x, y, count)
-    knots, rss = search(xs, ys, count, starts)
+    xs, ys, line = _sorted_rows(data, x, y, count)
+    knots, rss = search(line, _sample(xs, ys, line), count, starts)
     return BestKnots(
         knots=tuple(knots.tolist()),
         rss=rss,
@@ -92,7 +97,7 @@ def best_knots(data: pd.DataFrame, x: str, y: str, count: int, starts: int = 200
     )
 
 
-def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArray, NDArray]:
+def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArray, NDArray, Line]:
     if not isinstance(data, pd.DataFrame) or not isinstance(x, str) or not isinstance(y, str) or x == y:
         raise ValueError('Give a DataFrame and the names of two of its columns, as in (data, "x", "y").')
     for name in (x, y):
@@ -111,9 +116,17 @@ def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArra
             f"This line has {parameters} parameters, so it needs {parameters} different values of {x} and "
             f"{parameters + 1} complete rows. Use more data or fewer knots."
         )
-    if least_squares(joined_design(xs, []), ys)[1] <= 1e-26 * (ys @ ys):
+    line = Line(xs, ys)
+    if line.residual @ line.residual <= 1e-26 * (ys @ ys):
         raise ValueError(f"{y} is exactly a straight line in {x}, so there is no knot to find.")
-    return xs, ys
+    return xs, ys, line
+
+
+def _sample(x: NDArray, y: NDArray, line: Line) -> Line:
+    """Rows on which to compare starts. Every stretch of x has its share of them."""
+    step = len(x) // SAMPLE + 1
+    enough = step > 1 and len(np.unique(x[::step])) >= min(len(line.values), 50)
+    return Line(x[::step], y[::step]) if enough else line
 
 
 def _variance_of_gap(x: NDArray, knot: float) -> float:
@@ -129,10 +142,10 @@ def _variance_of_gap(x: NDArray, knot: float) -> float:
     return float(max(variances))
 
 
-def _profile_interval(profile: Profile, places: NDArray, sums: NDArray, cutoff: float) -> tuple[float, float]:
+def _profile_interval(profile: Profiles, places: NDArray, sums: NDArray, cutoff: float) -> tuple[float, float]:
     def crossing(inside: int, outside: int) -> float:
         if outside in (-1, len(places)):  # in the outermost gap the RSS no longer changes
-            return float(profile.values[0 if outside < 0 else -1])
+            return float(profile.line.values[0 if outside < 0 else -1])
         start, end = places[inside], places[outside]
         root = optimize.brentq(
             lambda k: profile.rss(np.array([k]))[0] - cutoff, start, end, xtol=1e-12 * abs(end - start)
