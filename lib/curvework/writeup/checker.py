@@ -8,12 +8,13 @@ import numpy as np
 
 from ..answers.plain import ModelAnswer, Plain
 from .clauses import read_clauses, simplified
-from .context import Context, Writeup
-from .findings import Finding, Findings
-from .inference import Slip, check_test
+from .context import Context
+from .findings import Finding, Findings, Slip
+from .inference import check_test
 from .models import Model, Models
-from .reading import without_markup
+from .reading import span, without_markup
 from .variance import check_variance
+from .whole_text import WholeText
 
 MOST_MODELS = 16
 MOST_STATISTICS = 300
@@ -30,22 +31,19 @@ def check_writeup(text: str, models: Mapping[str, object]) -> Findings:
     if not isinstance(text, str):  # an answer that is still a placeholder
         return Findings()
     with np.errstate(all="ignore"):
-        slips = sorted(_slips(without_markup(text), models), key=lambda slip: min(s.start for s in slip[0]))
-    return Findings(
-        Finding(text[min(s.start for s in statistics) : max(s.end for s in statistics)], message)
-        for statistics, message in slips
-    )
+        slips = sorted(_slips(without_markup(text), models), key=lambda slip: span(slip[0])[0])
+    return Findings(Finding(text[slice(*span(statistics))], message) for statistics, message in slips)
 
 
 def _slips(plain: str, models: Mapping[str, object]) -> Iterator[Slip]:
-    writeup, seen = None, 0
+    whole, seen = None, 0
     for clause in read_clauses(plain):
         seen += len(clause.statistics)
         if seen > MOST_STATISTICS:
             return
         if len(clause.sentence) <= LONGEST_SENTENCE:
-            writeup = writeup or Writeup(simplified(plain), _usable(models))
-            context = Context(clause, writeup)
+            whole = whole or WholeText(simplified(plain), _usable(models))
+            context = Context(clause, whole)
             yield from check_variance(context)
             for report in clause.reports:
                 yield from check_test(report, context)

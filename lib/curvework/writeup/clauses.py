@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .reading import Kind, Statistic, read_statistics
+from .reading import Kind, Statistic, read_statistics, span
 
 _SENTENCE_END = re.compile(
     r"[.!?](?<!\bvs\.)(?<!\b[aA]dj\.)(?<!\.[a-zA-Z]\.)(?<!\bcf\.)(?<!approx\.)(?=\s)|\n(?= *+(?:\n|[-*+] |[|#]|\d\. ))"
@@ -70,7 +70,7 @@ def _reports(plain: str, statistics: list[Statistic]) -> list[Report]:
 
 def _clauses(plain: str, start: int, end: int, reports: list[Report]) -> Iterator[Clause]:
     sentence = simplified(plain[start:end])
-    spans = [(min(s.start for s in report.values()), max(s.end for s in report.values())) for report in reports]
+    spans = [span(report.values()) for report in reports]
     for turn in _NEW_CLAUSE.finditer(plain, start, spans[0][0]):
         start = turn.start()
     first = 0

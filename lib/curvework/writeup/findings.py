@@ -1,6 +1,10 @@
-"""What the checker hands back."""
+"""What the checks find, and what the checker hands back."""
 
 from dataclasses import dataclass
+
+from .reading import Statistic
+
+Slip = tuple[list[Statistic], str]  # what a check finds: the statistics at fault, and a message
 
 _NOTHING = "No slip found in the statistics that could be read and matched to your models."
 

@@ -9,24 +9,23 @@ from .. import apa_numbers
 from . import wording
 from .clauses import Report
 from .context import Context
-from .findings import as_code
+from .findings import Slip, as_code
 from .models import Test
 from .reading import Statistic
 
-Slip = tuple[list[Statistic], str]
 _NORMAL = 1e9  # degrees of freedom at which t is z
 _FEW_MORE_TERMS = 30
 
 
 def check_test(report: Report, context: Context) -> Iterator[Slip]:
     statistic = report.get("F") or report.get("t")
-    candidates = context.candidates(report)
+    candidates = context.whole.candidates(report)
     true = _test_with_other_df(statistic, report, candidates, context) if statistic else None
     if statistic and true:
-        typed = f"*{statistic.kind}*({apa_numbers.degrees(*true.df)}) = {apa_numbers.statistic(true.value)}"
-        yield [statistic], f"Check the degrees of freedom: {as_code(true.model.name)} gives {typed}."
+        right = true.written_as(statistic.kind)
+        yield [statistic], f"Check the degrees of freedom: {as_code(true.model.name)} gives {right}."
     for test, p in pairwise(report.values()):
-        if p.kind == "p" and test.kind in ("F", "t", "z") and not context.writeup.has_another_p:
+        if p.kind == "p" and test.kind in ("F", "t", "z") and not context.whole.has_another_p:
             yield from _check_p(test, p, candidates if test is statistic else [], context)
     yield from _check_ratio(report)
     if "F" not in report:
@@ -44,7 +43,7 @@ def _test_with_other_df(typed: Statistic, report: Report, candidates: list[Test]
     for test in candidates:
         # A larger model that we were not given has nearly the same tests, on slightly fewer degrees of freedom.
         fewer = test.df[-1] - typed.df[-1]
-        if 0 < fewer <= _FEW_MORE_TERMS and context.writeup.looks_elsewhere:
+        if 0 < fewer <= _FEW_MORE_TERMS and context.whole.looks_elsewhere:
             continue
         # Two or three digits can agree by chance, so something else must point to the same test.
         r2, change, b = report.get("R2"), report.get("change"), report.get("b")
@@ -55,7 +54,7 @@ def _test_with_other_df(typed: Statistic, report: Report, candidates: list[Test]
             or typed.df[::-1] == test.df
             or (
                 (typed.figures >= 4 or test.model in context.subject + context.step)
-                and not context.writeup.looks_elsewhere
+                and not context.whole.looks_elsewhere
             )
         ):
             return test
@@ -76,9 +75,9 @@ def _check_p(test: Statistic, p: Statistic, candidates: list[Test], context: Con
     if not dfs:
         return
     shown = _p_value(test.kind, abs(test.value), dfs[0])
-    if test.kind == "z" and context.writeup.models.all:
-        dfs.append((min(model.df for model in context.writeup.models.all),))
-    if context.writeup.may_be_robust or not test.df:
+    if test.kind == "z" and context.whole.models.all:
+        dfs.append((min(model.df for model in context.whole.models.all),))
+    if context.whole.may_be_robust or not test.df:
         dfs.append((*dfs[0][:-1], _NORMAL))  # statsmodels takes a robust p from the normal curve by default
     least, most = test.sizes
     for df in dict.fromkeys(dfs):
@@ -116,5 +115,5 @@ def _check_robust(report: Report, candidates: list[Test], context: Context) -> I
             yield (
                 [t],
                 f"You call this robust, but it is the classical *t* of {as_code(classical.model.name)}. "
-                f"With HC3 errors, *t*({classical.model.df}) = {apa_numbers.statistic(hc3.value)}.",
+                f"With HC3 errors, {hc3.written_as('t')}.",
             )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import apa_numbers
 from ..answers.plain import ModelAnswer
 from .wording import DEGREES, shapes_in_name
 
@@ -23,6 +24,10 @@ class Test(NamedTuple):
     smaller: "Model | None" = None
     b: float = np.nan
     robust: bool = False
+
+    def written_as(self, letter: str) -> str:
+        """In APA style, as Markdown."""
+        return f"*{letter}*({apa_numbers.degrees(*self.df)}) = {apa_numbers.statistic(self.value)}"
 
 
 class Model:
@@ -123,6 +128,10 @@ class Models:
 
     def called(self, shape: str) -> list[Model]:
         return [model for model in self.all if shape in model.shapes]
+
+    def overall(self, model: Model) -> list[Test]:
+        """The model's tests against the mean alone, the classical one first."""
+        return [test for test in self.f_tests if test.model is model and test.smaller is None]
 
     @cached_property
     def nested(self) -> list[tuple[Model, Model]]:

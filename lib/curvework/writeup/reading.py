@@ -5,11 +5,12 @@ Every pattern here starts at a fixed word or sign and never backtracks over a ru
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["R2", "share", "change", "F", "t", "z", "p", "b", "SE"]
+OF_A_WHOLE_MODEL: tuple[Kind, ...] = ("R2", "share", "F")
 
 # Half a unit in the last place, and a little more for rounding twice: 10.3246 prints as 10.325 and is typed as 10.33.
 _ROUNDING = 0.5501
@@ -88,6 +89,11 @@ class Statistic:
     def is_near(self, exact: float) -> bool:
         """Whether `exact` gives this value when rounded or cut short."""
         return -self.slack <= abs(exact) - abs(self.value) < self.unit
+
+
+def span(statistics: Collection[Statistic]) -> tuple[int, int]:
+    """Where the first starts and the last ends."""
+    return min(each.start for each in statistics), max(each.end for each in statistics)
 
 
 def without_markup(text: str) -> str:

@@ -1,6 +1,7 @@
 """The words that say which model a statistic belongs to, and the words that put that in doubt."""
 
 import re
+from typing import NamedTuple
 
 DEGREES = {1: "linear", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
 SHAPES = {
@@ -65,8 +66,13 @@ _PLAIN_WORDS = re.compile(
 )
 
 
-def mentions(words: str) -> tuple[set[str], set[str], set[str]]:
-    """The shapes of the models, the shapes of the single terms, and the possible variable names in `words`."""
+class Mentions(NamedTuple):
+    models: set[str]  # their shapes
+    terms: set[str]  # the shapes of single terms
+    names: set[str]  # words that may be variables
+
+
+def mentions(words: str) -> Mentions:
     models, terms, names = set(), set(), set()
     for match in _MENTION.finditer(words):
         if match["name"]:
@@ -77,7 +83,7 @@ def mentions(words: str) -> tuple[set[str], set[str], set[str]]:
             models.add(DEGREES[_ORDINALS[match["ordinal"]]])
         else:
             models.add("linear" if match["line"] else SHAPES[match["curve"] or "piecewise"])
-    return models, terms, names
+    return Mentions(models, terms, names)
 
 
 def is_plain(words: str) -> bool:
