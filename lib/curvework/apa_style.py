@@ -4,10 +4,11 @@ import html
 import re
 
 import numpy as np
+from scipy import special
 
 from .apa_numbers import degrees, estimate, p_value, proportion, statistic
 from .comparison import coefficients, compare
-from .linear import Fit, error_df, is_robust, require_fit, wald_test
+from .linear import Fit, error_df, is_robust, require_fit, unlabelled, wald_test
 
 
 class ApaText(str):
@@ -24,7 +25,7 @@ def apa(fit: Fit, other: Fit | str | None = None) -> ApaText:
     """
     require_fit(fit)
     if other is None:
-        return ApaText(_model(fit))
+        return ApaText(_model(unlabelled(fit)))
     return ApaText(_coefficient(fit, other) if isinstance(other, str) else _change(fit, other))
 
 
@@ -47,7 +48,8 @@ def _all_but_constant(fit: Fit) -> np.ndarray:
 
 def _classical(fit: Fit) -> dict[str, float]:
     """From sums of squares, which keep their digits when the columns are nearly collinear."""
-    return {"f": fit.fvalue, "df_num": fit.df_model, "df_den": fit.df_resid, "p": fit.f_pvalue}
+    p = special.fdtrc(fit.df_model, fit.df_resid, max(fit.fvalue, 0))
+    return {"f": fit.fvalue, "df_num": fit.df_model, "df_den": fit.df_resid, "p": p}
 
 
 def _change(*fits: Fit) -> str:

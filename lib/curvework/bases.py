@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from decimal import Decimal
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 
 from .curves import polynomial_curve
-from .linear import Fit, require_fit, unlabelled
+from .linear import Fit, require_fit, text_index, unlabelled
 
 TRENDS = {1: "linear", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
 MOST_LEVELS = 30
+UNWIELDY = 10**6  # codes of this size are given as proportions
 
 
 class PolynomialBasis:
@@ -32,7 +34,8 @@ class PolynomialBasis:
         if np.isinf(values).any():
             raise ValueError("poly cannot use infinite values. Remove those rows first.")
         self.recurrence: dict[str, Any] = {}  # the first transform, which is of these same rows, fills it in
-        if not raw and degree >= _count_distinct(values[:100]) and degree >= (distinct := _count_distinct(values)):
+        few = values[:: len(values) // (8 * int(degree)) + 1]  # a few rows nearly always settle it
+        if not raw and degree >= _count_distinct(few) and degree >= (distinct := _count_distinct(values)):
             raise ValueError(f"With {distinct} distinct values the degree can be at most {distinct - 1}.")
 
     def memorize_finish(self) -> None:
@@ -51,7 +54,7 @@ def _floats(x: ArrayLike) -> np.ndarray:
 
 
 def _count_distinct(values: np.ndarray) -> int:
-    return len(pd.unique(values[~np.isnan(values)]))
+    return len(set(values[~np.isnan(values)].tolist()))
 
 
 def polynomial(fit: Fit, x: str, at: Mapping[str, Any] | None = None) -> Polynomial:
@@ -76,28 +79,40 @@ def contrast_codes(levels: int | Iterable[Any]) -> pd.DataFrame:
 
     Give the number of levels, or the levels themselves. Numbers keep their spacing; names count as equal steps.
     """
-    given = (
-        pd.Series(range(1, levels + 1) if isinstance(levels, int | np.integer) else levels).drop_duplicates().dropna()
-    )
-    ordered = given.dtype.kind in "iuf" or isinstance(given.dtype, pd.CategoricalDtype)
-    labels = (given.sort_values() if ordered else given).tolist()
+    labels = _distinct_levels(range(1, levels + 1) if isinstance(levels, int | np.integer) else levels)
     if not 2 <= len(labels) <= MOST_LEVELS:
         raise ValueError(f"Contrast codes need from 2 to {MOST_LEVELS} levels; got {len(labels)}. Try poly(x, degree).")
     numeric = all(isinstance(label, int | float) and not isinstance(label, bool) for label in labels)
-    places = [Fraction(f"{value:.12g}") for value in (labels if numeric else range(len(labels)))]
-    scale = math.lcm(*(place.denominator for place in places))
-    x = np.array([int(place * scale) for place in places], dtype=object)  # Python's integers cannot overflow
-    trends = [x**0]
-    for _ in labels[1:]:  # Gram–Schmidt in whole numbers, which is exact
-        power = x * trends[-1]
+    if numeric and not all(map(math.isfinite, labels)):
+        raise ValueError("Contrast codes cannot use an infinite level. Remove those rows first.")
+    places = [Decimal(f"{value:.12g}").as_integer_ratio() for value in (labels if numeric else range(len(labels)))]
+    scale = math.lcm(*(denominator for _, denominator in places))
+    trends = _whole_trends([numerator * scale // denominator for numerator, denominator in places])
+    names = text_index(TRENDS.get(k, f"degree_{k}") for k in range(1, len(labels)))
+    rows, sizes = pd.Index(np.array(labels) if numeric else labels, name="level"), [max(map(abs, t)) for t in trends]
+    if max(sizes) < UNWIELDY:
+        return pd.DataFrame(np.array(trends).T, rows, names, copy=False)
+    codes = [t if size < UNWIELDY else [code / size for code in t] for t, size in zip(trends, sizes, strict=True)]
+    return pd.DataFrame(dict(zip(names, codes, strict=True)), rows)
+
+
+def _distinct_levels(levels: Iterable[Any]) -> list[Any]:
+    """Numbers and categories come sorted, and names in the order given."""
+    given = levels if isinstance(levels, pd.Series) else pd.Series(levels)
+    distinct = given.unique()
+    distinct = distinct[pd.notna(distinct)]
+    ordered = given.dtype.kind in "iuf" or isinstance(given.dtype, pd.CategoricalDtype)
+    return (distinct[distinct.argsort()] if ordered else distinct).tolist()
+
+
+def _whole_trends(x: list[int]) -> list[list[int]]:
+    """Gram–Schmidt in Python's whole numbers, which is exact and cannot overflow."""
+    trends = [[1] * len(x)]
+    for _ in x[1:]:
+        power = list(map(mul, x, trends[-1]))
         for trend in trends[-2:]:
-            power = power * (trend @ trend) - trend * (power @ trend)
-        trends.append(power // math.gcd(*power))
-    codes = {TRENDS.get(k, f"degree_{k}"): _manageable(trends[k]) for k in range(1, len(labels))}
-    return pd.DataFrame(codes, index=pd.Index(labels, name="level"))
-
-
-def _manageable(codes: np.ndarray) -> np.ndarray:
-    """The whole numbers or, if those are unwieldy, their proportions."""
-    largest = max(map(abs, codes))
-    return codes.astype(int) if largest < 10**6 else (codes / largest).astype(float)
+            length, overlap = sum(map(mul, trend, trend)), sum(map(mul, power, trend))
+            power = [own * length - other * overlap for own, other in zip(power, trend, strict=True)]
+        common = math.gcd(*power)
+        trends.append([code // common for code in power])
+    return trends[1:]

@@ -7,14 +7,14 @@ import pandas as pd
 from scipy import special
 
 from .design import design_info, predictors, rows_used
-from .linear import Fit, error_df, estimates, is_robust, require_fit, unlabelled, wald_test
+from .linear import Fit, error_df, estimate_table, is_robust, require_fit, unlabelled, wald_test
 
 
 def coefficients(fit: Fit, level: float = 0.95) -> pd.DataFrame:
     """Each coefficient's estimate, se, t, df, p, lower and upper, with the fit's own standard errors."""
     require_fit(fit)
     terms = pd.Index(fit.model.exog_names, name="term")
-    return pd.DataFrame(estimates(fit, np.eye(len(terms)), level), terms)
+    return estimate_table(fit, np.eye(len(terms)), terms, level)
 
 
 def compare(*fits: Fit) -> pd.DataFrame:

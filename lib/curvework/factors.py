@@ -18,6 +18,8 @@ import patsy.builtins
 from patsy.eval import ast_names
 
 SUMMARIES = {"mean", "nanmean", "average", "median", "std", "var", "min", "max", "sum", "quantile", "percentile"}
+# pandas' own Int64 and the like, on which patsy's C() fails.
+NULLABLE = (pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray)
 FROM_PATSY = {name: getattr(patsy.builtins, name) for name in patsy.builtins.__all__}
 
 
@@ -97,6 +99,8 @@ class Factor(patsy.EvalFactor):
     def _columns(self, data: Any, as_arrays: bool) -> dict[str, Any]:
         columns = {name: data[name] for name in variables(self.code) if name in data}
         for name, values in columns.items():
+            if isinstance(getattr(values, "values", None), NULLABLE) and not values.hasnans:
+                columns[name] = values = values.astype(values.dtype.numpy_dtype)
             if as_arrays and _is_numeric(values):
                 columns[name] = values = values.to_numpy()
             dtype = getattr(values, "dtype", None)

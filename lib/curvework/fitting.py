@@ -4,25 +4,25 @@ import inspect
 import sys
 from collections import ChainMap
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import patsy
-from scipy import linalg
-from statsmodels.regression.linear_model import OLS, OLSResults, RegressionResultsWrapper
+from statsmodels.base.data import PandasData
+from statsmodels.regression.linear_model import OLS
 
 import curvework
 
 from . import formulas
 from .factors import Factor, variables
-from .linear import Fit, is_robust, wald_test
+from .linear import Fit, text_index
+from .solving import solve
 
 FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
 FROM_LIBRARY = ("poly", "hinge", "truncated_powers", "bspline")
 OPTIONS = ("cov_type", "cov_kwds", "use_t")
-# R's lm gives up at about the same point. Past it, the variance of a prediction has no digits left.
-WORST_CONDITION = 1e7
 
 
 def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
@@ -40,7 +40,7 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
     try:
         with np.errstate(all="ignore"):  # values that are not finite get a message of their own
             model = _model(formula, data if isinstance(data, pd.DataFrame) else pd.DataFrame(data), scope)
-        return _solve(model, **options)
+        return solve(model, **options)
     except ValueError as error:
         # The message holds the remedy, and a screenful of the library's own frames would bury it.
         raise error.with_traceback(None) from None
@@ -58,7 +58,8 @@ def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
     factors = [factor for term in terms.lhs_termlist + terms.rhs_termlist for factor in term.factors]
     names = list(dict.fromkeys(name for factor in factors for name in variables(factor.name())))
     rows = _complete_rows(data, names, scope)
-    environment = patsy.EvalEnvironment([_functions(factors, scope), scope, FROM_NUMPY])
+    functions = _functions(factors, scope)
+    environment = patsy.EvalEnvironment([functions, scope, FROM_NUMPY])
     keep_all = patsy.NAAction(on_NA="raise", NA_types=[])
     y, design = patsy.dmatrices(terms, rows, environment, keep_all)
     if y.shape[1] != 1 or len(y) != len(rows):
@@ -71,12 +72,33 @@ def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
                 f"{len(rows)} rows (the log of zero or less, perhaps). Remove those rows or change the transform."
             )
     response, columns = (
-        pd.DataFrame(np.asarray(matrix), rows.index, matrix.design_info.column_names) for matrix in (y, design)
+        pd.DataFrame(np.asarray(matrix), rows.index, text_index(matrix.design_info.column_names))
+        for matrix in (y, design)
     )
     response.design_info = y.design_info  # as smf.ols leaves it; hold-out error evaluates the response with it
     model = OLS(response, columns, formula=formula, model_spec=design.design_info, missing_idx=None)
+    model.data.__class__ = FormulaData
     model.formula, model.data.frame = formula, rows
+    read = {name for factor in factors for name in factor.names if name in factor.called or name not in rows}
+    model.data.outside = {name: scope[name] for name in read - functions.keys() if name in scope}
     return model
+
+
+class FormulaData(PandasData):
+    """A pickle or a deep copy loses the formula's terms. statsmodels would read them again by other rules than ours."""
+
+    outside: dict[str, Any]  # the caller's variables that the formula reads
+
+    def __getstate__(self) -> dict[str, Any]:
+        modules = {name: value.__name__ for name, value in self.outside.items() if inspect.ismodule(value)}
+        values = {name: value for name, value in self.outside.items() if name not in modules}
+        return vars(self) | {"model_spec": None, "outside": values, "modules": modules}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        modules = {name: import_module(module) for name, module in state.pop("modules").items()}
+        self.__dict__ = state | {"outside": state["outside"] | modules}
+        again = _model(self.formula, self.frame, self.outside).data
+        self.model_spec, self.orig_endog = again.model_spec, again.orig_endog
 
 
 def _functions(factors: list[Factor], scope: Mapping[str, Any]) -> dict[str, Any]:
@@ -116,38 +138,3 @@ def _complete_rows(data: pd.DataFrame, names: list[str], scope: Mapping[str, Any
         if isinstance(column.dtype, pd.CategoricalDtype):
             rows[name] = rows[name].cat.remove_unused_categories()
     return rows
-
-
-def _solve(model: OLS, use_t: bool = True, **options: Any) -> Fit:
-    """As `model.fit()`, but by QR on columns of equal length, so that the units of x cost no digits."""
-    design, y = model.exog, model.endog
-    rows, size = design.shape
-    if rows < size:
-        raise ValueError(f"{rows} rows cannot determine {size} coefficients. Use fewer terms or more rows.")
-    lengths = np.sqrt(np.einsum("ij,ij->j", design, design))
-    lengths[lengths == 0] = 1
-    q, r = linalg.qr(design / lengths, mode="economic", check_finite=False)
-    condition = np.linalg.cond(r)
-    if not condition < WORST_CONDITION:
-        first = next(k for k in range(size) if not np.linalg.cond(r[: k + 1, : k + 1]) < WORST_CONDITION)
-        raise ValueError(
-            f"{model.exog_names[first]} is the same, or too nearly the same, as a combination of the terms before it "
-            "(the design is rank deficient or ill-conditioned). Drop a redundant term; for powers, centre x or use "
-            "poly(x, degree)."
-        )
-    root = np.linalg.inv(r) / lengths[:, None]
-    model.pinv_wexog, model.normalized_cov_params = root @ q.T, root @ root.T
-    model.rank, model.wexog_singular_values = size, linalg.svdvals(r * lengths)
-    params = root @ (q.T @ y)
-    if condition > 100:  # one correction in extended precision recovers the digits that collinear powers cost
-        exact = design.astype(np.longdouble)
-        params += root @ (root.T @ np.dot(y - np.dot(exact, params), exact).astype(float))
-    if str(options.get("cov_type")).upper() in ("HC2", "HC3") and np.einsum("ij,ij->i", q, q).max() > 1 - 1e-10:
-        raise ValueError("HC2 and HC3 errors do not exist when one row alone decides a coefficient. Use fewer terms.")
-    condition_in_units = model.wexog_singular_values[0] / model.wexog_singular_values[-1]
-    results = OLSResults(model, params, model.normalized_cov_params, use_t=use_t, **options)
-    if is_robust(results) and condition_in_units > 1e6 and model.data.const_idx is not None:
-        # statsmodels' robust overall F would silently lose the terms whose coefficients are tiny.
-        overall = wald_test(results, np.delete(np.eye(size), model.data.const_idx, axis=0))
-        results._cache.update(fvalue=overall["f"], f_pvalue=overall["p"])
-    return RegressionResultsWrapper(results)

@@ -1,24 +1,29 @@
 """Linear combinations of a fit's coefficients: the arithmetic behind every slope, jump, band and test."""
 
+from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.polynomial import polynomial as powers
 from numpy.typing import ArrayLike
 from scipy import special
-from statsmodels.regression.linear_model import OLS, RegressionResultsWrapper
+from statsmodels.regression.linear_model import OLS, RegressionResults, RegressionResultsWrapper
 
 Fit: TypeAlias = RegressionResultsWrapper
+TEXT = pd.Index([""]).dtype
 
 
 def require_fit(fit: Fit) -> None:
     """Refuse anything but a full-rank least-squares fit."""
     if isinstance(fit, OLS):
         raise ValueError("This model has not been fitted: add .fit() after smf.ols(...).")
-    if not isinstance(getattr(fit, "model", None), OLS):
+    results = unlabelled(fit)
+    if not isinstance(results, RegressionResults) or not isinstance(results.model, OLS):
         raise ValueError(f"Expected the result of cw.fit(...) or smf.ols(...).fit(), but got {type(fit).__name__}.")
-    if fit.model.rank < fit.model.exog.shape[1]:
+    if results.model.rank < results.model.exog.shape[1]:
         raise ValueError("This fit is rank deficient, so its numbers cannot be trusted. cw.fit will name the term.")
 
 
@@ -29,7 +34,8 @@ def unlabelled(fit: Fit) -> Any:
 
 def leverages(fit: Fit) -> np.ndarray:
     """The diagonal of the hat matrix: how far each row pulls its own fitted value."""
-    return np.einsum("ij,ji->i", fit.model.exog, fit.model.pinv_wexog)
+    model = unlabelled(fit).model
+    return np.einsum("ij,ji->i", model.exog, model.pinv_wexog)
 
 
 def is_robust(fit: Fit) -> bool:
@@ -38,7 +44,8 @@ def is_robust(fit: Fit) -> bool:
 
 def error_df(fit: Fit) -> int:
     """Degrees of freedom for t and F. Clustered errors have their own."""
-    df = int(getattr(fit, "df_resid_inference", fit.df_resid))
+    results = unlabelled(fit)
+    df = int(getattr(results, "df_resid_inference", results.df_resid))
     if df < 1:
         raise ValueError("This model passes through every point, so it has no tests or intervals. Use fewer terms.")
     return df
@@ -59,13 +66,32 @@ def combine(fit: Fit, weights: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 def estimates(fit: Fit, weights: ArrayLike, level: float = 0.95, name: str = "estimate") -> dict[str, np.ndarray]:
     """For each row of weights on the coefficients: the estimate (under `name`), se, t, df, p, lower and upper."""
-    rows, results, df, reach = np.atleast_2d(weights), unlabelled(fit), error_df(fit), critical_t(fit, level)
+    rows, results = np.atleast_2d(weights), unlabelled(fit)
+    df, reach = error_df(results), critical_t(results, level)
     estimate = rows @ results.params
     se = np.sqrt(np.maximum(((rows @ results.cov_params()) * rows).sum(axis=1), 0))
     with np.errstate(divide="ignore", invalid="ignore"):  # a combination that the model fixes has no test
         t = estimate / se
     test = {name: estimate, "se": se, "t": t, "df": np.full(len(t), df), "p": 2 * special.stdtr(df, -np.abs(t))}
     return test | {"lower": estimate - reach * se, "upper": estimate + reach * se}
+
+
+def estimate_table(fit: Fit, weights: ArrayLike, rows: pd.Index, level: float, name: str = "estimate") -> pd.DataFrame:
+    """The same as a table."""
+    columns = estimates(fit, weights, level, name)
+    table = pd.DataFrame(dict(enumerate(columns.values())), rows, copy=False)
+    table.columns = _headings(*columns).copy(deep=True)
+    return table
+
+
+@cache
+def _headings(*names: str) -> pd.Index:
+    return text_index(names)
+
+
+def text_index(labels: Iterable[str], name: str | None = None) -> pd.Index:
+    """An Index of text. Inferring that type takes pandas longer than the arithmetic of most tables."""
+    return pd.Index(list(labels), TEXT, name=name)
 
 
 def wald_test(fit: Fit, weights: ArrayLike) -> dict[str, float]:

@@ -13,19 +13,17 @@ from numpy.typing import NDArray
 from scipy import linalg
 
 from .comparison import joint_test
-from .design import design_rows, is_categorical, observed, predictors, require_predictors
-from .linear import Fit, estimates, not_significant, wald_test
+from .design import design_rows, is_categorical, known_values, observed, predictors, require_predictors, term_predictors
+from .linear import Fit, estimate_table, estimates, not_significant, unlabelled, wald_test
 from .plots import GREY
 from .probing import (
     FEW,
-    LINE,
     PROBES,
     At,
-    exact_weights,
+    line_weights,
     require_settled,
     require_still,
     slope_weights,
-    term_predictors,
     two_valued,
 )
 from .report import Report
@@ -95,9 +93,10 @@ def simple_slopes(fit: Fit, x: str, moderator: str, at: Any = None, level: float
     By default these are its mean and one SD to each side or, for a category or a two-valued column, every level.
     To hold other predictors too, give a dictionary: `at={"age": [20, 40], "sex": "male"}`.
     """
+    fit = unlabelled(fit)
     values, held = moderator_values(fit, moderator, at)
     slopes = _slopes(fit, x, moderator, values, held)
-    return pd.DataFrame(estimates(fit, slopes, level, "slope"), pd.Index(values, name=moderator), copy=False)
+    return estimate_table(fit, slopes, pd.Index(values, name=moderator), level, "slope")
 
 
 def moderator_values(fit: Fit, moderator: str, at: Any) -> tuple[NDArray, dict[str, Any]]:
@@ -112,7 +111,8 @@ def moderator_values(fit: Fit, moderator: str, at: Any) -> tuple[NDArray, dict[s
     column = predictors(fit)[moderator]
     if is_categorical(fit, moderator) or two_valued(observed(fit, moderator)):
         return column.drop_duplicates().sort_values().to_numpy(), held
-    return column.mean() + column.std(ddof=1) * np.array([-1, 0, 1]), held
+    known = known_values(fit, moderator)
+    return known.mean() + known.std(ddof=1) * np.array([-1, 0, 1]), held
 
 
 def _slopes(fit: Fit, x: str, moderator: str, values: NDArray, held: Mapping[str, Any]) -> NDArray:
@@ -148,7 +148,7 @@ def _slope_line(fit: Fit, x: str, moderator: str, held: Mapping[str, Any]) -> tu
         raise ValueError(f"Johnson–Neyman needs a numeric moderator. For the levels of {moderator}, use simple_slopes.")
     values = observed(fit, moderator)
     slopes = _slopes(fit, x, moderator, values.min() + np.ptp(values) * PROBES, held)
-    line = exact_weights(LINE, slopes)
+    line = line_weights(slopes)
     if line is None:
         raise ValueError(f"The slope of {x} is not a straight line in {moderator}. Use simple_slopes at chosen values.")
     if not line[1].any():

@@ -93,14 +93,16 @@ def errors_by_degree(
     return pd.DataFrame(table, index=pd.Index(wanted, name="degree"))
 
 
-def _complete(data: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+def _complete(data: pd.DataFrame, names: list[str]) -> dict[str, pd.Series]:
+    """These columns, in the rows that have all of them."""
     for name in names:
         if name not in data:
             raise ValueError(f"The data have no column {name!r}. They have: {', '.join(map(str, data))}.")
-    rows = data[list(dict.fromkeys(names))].dropna()
-    if rows.empty:
+    columns = {name: data[name] for name in names}
+    missing = np.any([pd.isna(column.values) for column in columns.values()], axis=0)
+    if missing.all():
         raise ValueError(f"No row has a value for all of {', '.join(names)}. Check the data and any filter on them.")
-    return rows
+    return {name: column[~missing] for name, column in columns.items()} if missing.any() else columns
 
 
 def _numbers(data: pd.DataFrame, *names: str) -> list[np.ndarray]:

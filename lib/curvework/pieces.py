@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
 from .design import design_rows, is_categorical, observed, predictors
-from .linear import Fit, estimates
+from .linear import Fit, estimate_table, estimates, text_index, unlabelled
 from .probing import FEW, PROBES, At, moves, require_settled, require_still, slope_weights
 from .splines import sorted_knots
 
@@ -19,9 +20,9 @@ def simple_trends(fit: Fit, x: str, knots: ArrayLike, at: At = None, level: floa
 
     The pieces may be joined or broken. The errors are the fit's own, so an HC3 fit gives HC3 errors.
     """
+    fit = unlabelled(fit)
     edges = _edges(fit, x, knots)
-    widths = np.diff(edges)
-    places = edges[:-1, None] + widths[:, None] * PROBES
+    places = _places(edges, PROBES)
     pieces = _rows_along(fit, x, edges, places, at or {})
     slopes = []
     for rows, (low, high) in zip(pieces, pairwise(edges), strict=True):
@@ -31,14 +32,15 @@ def simple_trends(fit: Fit, x: str, knots: ArrayLike, at: At = None, level: floa
                 "List all of its knots, unrounded; a curve has no simple trends."
             )
         slopes.append(slope)
+    spread = pieces.max(axis=(0, 1)) - pieces.min(axis=(0, 1))
     for left, knot in enumerate(edges[1:-1]):
-        carried_on = pieces[left, -1] + np.outer(places[left + 1] - places[left, -1], slopes[left])
+        carried_on = pieces[left, -1] + (places[left + 1] - places[left, -1])[:, None] * slopes[left]
         right = pieces[left + 1]
-        if (np.abs(carried_on - right) <= 1e-9 * (np.abs(right) + np.ptp(pieces, axis=(0, 1)))).all():
+        if (np.abs(carried_on - right) <= 1e-9 * (np.abs(right) + spread)).all():
             raise ValueError(f"The model neither bends nor jumps at {x} = {knot:g}. Check the knots.")
     inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges[1:-1])]
-    labels = pd.Index([f"below {edges[1]:g}", *inner, f"above {edges[-2]:g}"], name=x)
-    return pd.DataFrame(estimates(fit, slopes, level, "slope"), labels, copy=False)
+    labels = text_index([f"below {edges[1]:g}", *inner, f"above {edges[-2]:g}"], name=x)
+    return estimate_table(fit, slopes, labels, level, "slope")
 
 
 def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) -> pd.Series | pd.DataFrame:
@@ -50,18 +52,18 @@ def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) 
     # Either piece may own the knot itself, so each is followed up to it from two points close by.
     # The points between show each column's size, against which a step is told from rounding error.
     fractions = np.array([1e-8, 2e-8, *PROBES[1:-1], 1 - 2e-8, 1 - 1e-8])
-    rows = _rows_along(fit, x, edges, edges[:-1, None] + np.diff(edges)[:, None] * fractions, at or {})
+    rows = _rows_along(fit, x, edges, _places(edges, fractions), at or {})
     steps = (2 * rows[1:, 0] - rows[1:, 1]) - (2 * rows[:-1, -1] - rows[:-1, -2])
     steps[np.abs(steps) <= 1e-11 * np.abs(rows).max(axis=(0, 1))] = 0
-    table = estimates(fit, steps, level)
     if np.ndim(knot):
-        return pd.DataFrame(table, pd.Index(edges[1:-1], name=x))
-    return pd.Series(np.concatenate([*table.values()]), list(table), name=f"jump at {x} = {edges[1]:g}")
+        return estimate_table(fit, steps, pd.Index(edges[1:-1], name=x), level)
+    row = estimates(fit, steps, level)
+    return pd.Series(np.concatenate([*row.values()]), text_index(row), name=f"jump at {x} = {edges[1]:g}", copy=False)
 
 
 def percent_change(b: ArrayLike) -> Any:
     """100(eᵇ − 1): the percent change in y's geometric mean that goes with a change of b in log(y)."""
-    return 100 * np.expm1(b)
+    return 100 * special.expm1(b)
 
 
 def _edges(fit: Fit, x: str, knots: ArrayLike) -> NDArray:
@@ -70,6 +72,11 @@ def _edges(fit: Fit, x: str, knots: ArrayLike) -> NDArray:
     if inner.size == 0 or inner[0] <= low or inner[-1] >= high:
         raise ValueError(f"Give knots inside the data, where {x} runs from {low:g} to {high:g}; got {inner.tolist()}.")
     return np.array([low, *inner, high])
+
+
+def _places(edges: NDArray, fractions: NDArray) -> NDArray:
+    """For each piece, the values of x at these fractions of its width."""
+    return edges[:-1, None] + (edges[1:] - edges[:-1])[:, None] * fractions
 
 
 def _rows_along(fit: Fit, x: str, edges: NDArray, places: NDArray, at: Mapping[str, Any]) -> NDArray:
@@ -85,8 +92,8 @@ def _rows_along(fit: Fit, x: str, edges: NDArray, places: NDArray, at: Mapping[s
 
 def _made_from_pieces(fit: Fit, name: str, x: str, knots: NDArray, places: NDArray) -> NDArray | None:
     """The column's values at `places`, if within every piece of the data it is constant or a straight line in x."""
-    along, stored, labels = observed(fit, x), predictors(fit)[name].array, is_categorical(fit, name)
-    column = stored.factorize()[0] if labels else observed(fit, name)
+    along, stored, labels = observed(fit, x), predictors(fit)[name], is_categorical(fit, name)
+    column = stored.array.factorize()[0] if labels else observed(fit, name)
     if moves(column[along[:FEW].argsort()], 2e-9)[1] > 2 * len(knots):  # straight pieces turn only at their ends
         return None
     for side in ("left", "right"):  # the rows at a knot belong to one piece or the other
@@ -107,5 +114,5 @@ def _made_from_pieces(fit: Fit, name: str, x: str, knots: NDArray, places: NDArr
             )
         if slope.any():
             return column[first, None] + slope[:, None] * (places - along[first, None])
-        return np.asarray(stored[first]).repeat(places.shape[1])
+        return np.asarray(stored.array[first]).repeat(places.shape[1])
     return None

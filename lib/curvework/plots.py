@@ -46,7 +46,7 @@ def plot_fit(
     values, groups = observed(fit, x), _groups(fit, by)
     ax = ax or plt.subplots()[1]
     if points and groups[0][2] is None:
-        ax.scatter(values, fit.model.endog, color=GREY, **POINTS)
+        ax.scatter(values, fit.model.endog, facecolors=GREY, **POINTS)
     for name, held, members in groups:
         number = sum(line.get_gid() == "fit" for line in ax.lines)  # curves already there keep their look
         look: dict[str, Any] = {"color": f"C{number}", "linestyle": DASHES[number % len(DASHES)], "linewidth": 2}
@@ -59,7 +59,7 @@ def plot_fit(
         curve = rows @ unlabelled(fit).params
         ax.plot(grid, curve, label=", ".join(filter(None, [label, name])) or None, gid="fit", **look)
         if band and fit.df_resid:
-            variance = estimates(fit, rows)["se"] ** 2 + (fit.mse_resid if band == "prediction" else 0)
+            variance = estimates(fit, rows)["se"] ** 2 + (fit.scale if band == "prediction" else 0)
             reach = critical_t(fit, level) * np.sqrt(variance)
             ax.fill_between(grid, curve - reach, curve + reach, color=look["color"], alpha=0.2, linewidth=0)
     ax.set(xlabel=ax.get_xlabel() or x, ylabel=ax.get_ylabel() or fit.model.endog_names)
@@ -102,8 +102,9 @@ def plot_qq(fit: Fit, ax: Axes | None = None) -> Axes:
     offset = 3 / 8 if n <= 10 else 1 / 2  # R's plotting positions
     normal = special.ndtri((np.arange(1, n + 1) - offset) / (n + 1 - 2 * offset))
     ax = _scatter(ax, normal, residuals, "Normal quantile", "Standardised residual")
-    line = np.polyfit(special.ndtri([0.25, 0.75]), np.quantile(residuals, [0.25, 0.75]), 1)
-    ax.plot(normal[[0, -1]], np.polyval(line, normal[[0, -1]]), color="C3", linestyle="--")
+    lower, upper = np.interp([0.25 * (n - 1), 0.75 * (n - 1)], np.arange(n), residuals)
+    ends = normal[[0, -1]]
+    ax.plot(ends, (lower + upper + (upper - lower) * ends / special.ndtri(0.75)) / 2, color="C3", linestyle="--")
     return ax
 
 
@@ -135,8 +136,9 @@ def _standardised(fit: Fit) -> np.ndarray:
 
 def _scatter(ax: Axes | None, x: ArrayLike, y: ArrayLike, xlabel: str, ylabel: str) -> Axes:
     ax = ax or plt.subplots()[1]
-    ax.scatter(x, y, color=GREY, **POINTS)
-    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.scatter(x, y, facecolors=GREY, **POINTS)
+    ax.set_xlabel(xlabel)
+    ax.set_ylabel(ylabel)
     return ax
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .design import design_info, is_categorical, observed, predictors, require_predictors
-from .factors import variables
+from .design import is_categorical, observed, predictors, require_predictors, term_predictors
 from .linear import Fit
 
 At: TypeAlias = Mapping[str, Any] | None
@@ -17,6 +16,7 @@ At: TypeAlias = Mapping[str, Any] | None
 # Where a range is probed, as fractions of it. The ends are avoided, since a jump may sit exactly on one.
 PROBES = np.linspace(0, 1, 11).clip(1e-6, 1 - 1e-6)
 LINE = np.vander(PROBES, 2, increasing=True)
+TO_LINE = np.linalg.pinv(LINE)
 # So many rows rule out an ordinary covariate as a function of x, and save sorting them all.
 FEW = 300
 
@@ -26,6 +26,15 @@ def exact_weights(basis: NDArray, design: NDArray, refine: bool = False) -> NDAr
     weights = np.linalg.lstsq(basis, design)[0]
     if refine:  # a second pass recovers the digits that high powers cost
         weights += np.linalg.lstsq(basis, design - basis @ weights)[0]
+    return _if_exact(basis, weights, design)
+
+
+def line_weights(design: NDArray) -> NDArray | None:
+    """The same for a straight line through design rows taken at PROBES."""
+    return _if_exact(LINE, TO_LINE @ design, design)
+
+
+def _if_exact(basis: NDArray, weights: NDArray, design: NDArray) -> NDArray | None:
     high, low = design.max(axis=0), design.min(axis=0)
     rounding = 1e-12 * np.maximum(high, -low)
     if not (np.abs(design - basis @ weights) <= 1e-9 * (high - low) + rounding).all():
@@ -35,7 +44,7 @@ def exact_weights(basis: NDArray, design: NDArray, refine: bool = False) -> NDAr
 
 def slope_weights(design: NDArray, width: float) -> NDArray | None:
     """The slope of design rows taken at PROBES along a range of this width, or None if they are not straight."""
-    line = exact_weights(LINE, design)
+    line = line_weights(design)
     return None if line is None else line[1] / width
 
 
@@ -61,7 +70,7 @@ def _follows(x: NDArray, column: Any) -> bool:
 
 def two_valued(values: NDArray) -> bool:
     """Whether there are at most two different values."""
-    return bool(((values == values.min()) | (values == values.max())).all())
+    return len(set(values[:3].tolist())) < 3 and bool(((values == values.min()) | (values == values.max())).all())
 
 
 def moves(values: NDArray, tolerance: float) -> tuple[NDArray, int]:
@@ -102,17 +111,12 @@ def require_settled(fit: Fit, names: Collection[str], settled: Collection[str], 
             )
 
 
-def term_predictors(fit: Fit) -> list[set[str]]:
-    """For each term of the model, the predictors that it reads."""
-    known, terms = set(predictors(fit)), design_info(fit).terms
-    return [known & {name for factor in term.factors for name in variables(factor.name())} for term in terms]
-
-
 def _is_product(fit: Fit, name: str, first: str, second: str) -> bool:
     """Whether the column is the product of the other two, centred or not."""
     if is_categorical(fit, name):
         return False
-    column, a, b = (observed(fit, each)[:: int(fit.nobs) // FEW + 1] for each in (name, first, second))
-    a, b = ((values - values[0]) / (np.ptp(values) or 1) for values in (a, b))
+    step = len(observed(fit, name)) // FEW + 1
+    column, a, b = (observed(fit, each)[::step] for each in (name, first, second))
+    a, b = ((values - values[0]) / (values.max() - values.min() or 1) for values in (a, b))
     weights = exact_weights(np.array([np.ones(len(a)), a, b, a * b]).T, column[:, None])
     return weights is not None and bool(weights[-1, 0])

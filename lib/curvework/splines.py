@@ -17,7 +17,10 @@ def hinge(x: ArrayLike, knot: float) -> Any:
     """
     if np.ndim(knot) != 0:
         raise ValueError("hinge takes one knot. For several, use truncated_powers(x, knots, degree=1).")
-    return np.maximum(np.subtract(x, sorted_knots(knot)[0]), 0.0)
+    place = sorted_knots(knot)[0]
+    if isinstance(x, pd.Series) and x.dtype == np.float64:  # one new Series, where pandas' arithmetic makes two
+        return pd.Series(np.maximum(x.to_numpy() - place, 0.0), x.index, name=x.name, copy=False)
+    return np.maximum(np.subtract(x, place), 0.0)
 
 
 def truncated_powers(x: ArrayLike, knots: ArrayLike, degree: int = 3) -> Any:
@@ -95,7 +98,7 @@ bspline.__patsy_stateful_transform__ = _BSplineBasis  # type: ignore[attr-define
 def sorted_knots(knots: ArrayLike) -> NDArray:
     """One knot or several, as a rising array of distinct numbers."""
     positions = np.sort(np.asarray(knots, dtype=float).ravel())
-    if not np.isfinite(positions).all() or np.any(np.diff(positions) == 0):
+    if not np.isfinite(positions).all() or (positions[1:] == positions[:-1]).any():
         raise ValueError(f"Knots must be finite numbers, each given once, not {positions.tolist()}.")
     return positions
 

@@ -22,6 +22,8 @@ def test_contrast_codes_are_the_printed_ones():
     assert cw.contrast_codes(["low", "mid", "high"]).linear.to_dict() == {"low": -1, "mid": 0, "high": 1}
     with pytest.raises(ValueError, match="from 2 to 30"):
         cw.contrast_codes(1)
+    with pytest.raises(ValueError, match="infinite level"):
+        cw.contrast_codes([1, 2, np.inf])
 
 
 @pytest.mark.parametrize("levels", [[0, 1, 2, 4, 8], [0.137, 1.91, np.pi, 7.7]])

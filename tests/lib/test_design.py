@@ -5,6 +5,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import curvework as cw
+from curvework.design import design_rows
 
 
 @pytest.fixture
@@ -23,6 +24,13 @@ def past_four(x):
 def test_a_term_may_treat_its_column_as_a_series(data, term):
     expected = cw.simple_trends(cw.fit("y ~ x + hinge(x, 4)", data), "x", 4)
     assert_allclose(cw.simple_trends(smf.ols(f"y ~ {term} + x", data).fit(), "x", 4), expected, rtol=1e-8)
+
+
+@pytest.mark.parametrize("fit", [cw.fit, lambda formula, data: smf.ols(formula, data).fit()])
+def test_design_rows_order_the_columns_of_a_product_as_patsy_does(data, fit):
+    data["z"] = np.random.default_rng(1).normal(size=len(data))
+    model = fit("y ~ bs(x, df=3) * bs(z, df=2, degree=2)", data)
+    assert_allclose(design_rows(model, {"x": data["x"], "z": data["z"]}), model.model.exog)
 
 
 def test_block_test_finds_a_group_that_a_sample_of_rows_would_miss(data):

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import re
 
 import numpy as np
@@ -156,6 +158,45 @@ def test_the_callers_variables_are_seen_and_kept():
     assert_allclose(fit.params, cw.fit("np.log(wage) ~ cw.poly(age, 2) + np.maximum(educ - 12, 0)", WAGES).params)
     assert_allclose(fit.predict(WAGES), fit.fittedvalues)
     del knot, poly, log
+
+
+@pytest.mark.parametrize(
+    "options", [{"cov_type": "hc3"}, {"cov_type": "cluster", "cov_kwds": {"groups": WAGES.index % 40}}]
+)
+def test_units_do_not_change_any_robust_f(options):
+    formula = "wage ~ age + I(age**2) + I(age**3)"
+    usual, scaled = (cw.fit(formula, WAGES.assign(age=WAGES.age * size), **options) for size in (0.01, 1e6))
+    assert_allclose([scaled.fvalue, scaled.f_pvalue], [usual.fvalue, usual.f_pvalue], rtol=1e-6)
+
+
+def test_t_is_used_unless_either_option_says_otherwise():
+    keywords = {"use_t": False}
+    choices = [{}, {"use_t": None}, {"use_t": False}, {"cov_kwds": keywords}]
+    assert [cw.fit("wage ~ age", WAGES, cov_type="HC3", **each).use_t for each in choices] == [True, True, False, False]
+    assert keywords == {"use_t": False}
+
+
+def test_fits_of_another_kind_are_named(monkeypatch):
+    with pytest.raises(ValueError, match="got RegularizedResults"):
+        cw.coefficients(smf.ols("wage ~ age", WAGES).fit_regularized(alpha=1.0, L1_wt=0))
+    monkeypatch.setattr(statsmodels.formula.options, "formula_engine", "formulaic")
+    with pytest.raises(ValueError, match='formula_engine = "patsy"'):
+        cw.polynomial(smf.ols("wage ~ age", WAGES).fit(), "age")
+
+
+def test_nullable_columns_give_the_same_model():
+    formula = "body_mass ~ C(year) + I(bill_len > 45) + sex"
+    pd.testing.assert_series_equal(cw.fit(formula, PENGUINS.convert_dtypes()).params, cw.fit(formula, PENGUINS).params)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda fit: pickle.loads(pickle.dumps(fit))])
+def test_a_copied_or_saved_fit_predicts_the_same(duplicate):
+    knot = 12  # noqa: F841 (the formula reads it)
+    fit = cw.fit("log(wage) ~ I(age - age.mean()) + cw.poly(exper, 2) + np.maximum(educ - knot, 0)", WAGES)
+    error = cw.holdout_error(fit, WAGES.tail(9))
+    twin = duplicate(fit)
+    assert_allclose(twin.predict(WAGES.head(2)), fit.fittedvalues.head(2))
+    assert cw.holdout_error(twin, WAGES.tail(9)) == pytest.approx(error)
 
 
 def test_later_edits_and_unused_categories_do_no_harm():
