@@ -3,11 +3,12 @@ import sys
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 import curvework as cw
 from curvework.answers.form import NotReady
-from support import load, notebook_bytes, worked
+from support import ROOT, load, notebook_bytes, worked
 
 NAME = "wages-assignment.ipynb"
 
@@ -83,3 +84,12 @@ def test_a_wrong_file_gets_its_remedy(save, tmp_path):
     path.write_text('{"cells": [')
     with pytest.raises(NotReady, match="cannot be read"):
         cw.check_notebook(path)
+
+
+def test_each_check_shows_once_wherever_it_stands_in_its_cell(save):
+    path = save(small("x = 1"))
+    set_up = f"import curvework as cw; practice = cw.Practice({str(ROOT / 'notebooks/03-wages/wages-practice.json')!r})"
+    checks = f"cw.check_notebook({str(path)!r})\npractice.hint('slope_at_16')\npractice.check('slope_at_16')"
+    notebook = NotebookClient(small(set_up, checks)).execute()
+    shown = [output.data["text/markdown"].split("**")[1] for output in notebook.cells[1].outputs]
+    assert shown == ["Not ready yet.", "Hint 1 of 2.", "Not answered yet."]

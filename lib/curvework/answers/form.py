@@ -9,6 +9,8 @@ from typing import Any, Literal
 from .capture import capture
 from .plain import Absent, Answer, EquationAnswer, ModelAnswer, NumbersAnswer, Plain, PlotAnswer, TextAnswer, Unusable
 
+NO_VALUE = "has no value yet"
+
 
 class Form(Plain):
     kind: Literal["number", "model", "choice", "plot"]
@@ -36,14 +38,28 @@ class Form(Plain):
     def problem(self, name: str, answer: Answer) -> str | None:
         """Why `answer` does not have this form, or None if it does."""
         if isinstance(answer, Absent):
-            return f"`{name}` has no value yet. It should be {self.describe()}."
+            return f"`{name}` {NO_VALUE}. It should be {self.describe()}."
         if isinstance(answer, PlotAnswer) and self.kind == "plot":
             return self._plot_problem(name, answer)
         if self._accepts(answer):
             return None
-        quoted = self.kind == "number" and isinstance(answer, TextAnswer) and re.search(r"\d", answer.text)
-        remedy = " Write numbers with no quotes, units or % sign." if quoted else ""
-        return f"`{name}` is {_describe_answer(answer)}. It should be {self.describe()}.{remedy}"
+        return f"`{name}` is {_describe_answer(answer)}. It should be {self.describe()}.{self._remedy(answer)}"
+
+    def _remedy(self, answer: Answer) -> str:
+        if self.kind == "choice":
+            return " Copy one of those, with its quotes."
+        if self.kind != "number":
+            return ""
+        if isinstance(answer, TextAnswer):
+            return " Write numbers with no quotes, units or % sign." if re.search(r"\d", answer.text) else ""
+        if isinstance(answer, NumbersAnswer) and len(answer.values) < self.size:
+            return " Put them all in square brackets, with commas between them."
+        if isinstance(answer, Unusable) and ": " in answer.description:
+            return ""  # the description ends with its own remedy
+        return (
+            " Print it, and store only the part asked for: `[0]` takes the first of a list, `.loc[row, column]` a "
+            "cell of a table, and `.name` a named part."
+        )
 
     def _accepts(self, answer: Answer) -> bool:
         if self.kind == "number":

@@ -4,12 +4,13 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from .capture import capture
 from .diagnosis import Expectation, diagnose
 from .form import Form, NotReady, how_to_answer
 from .plain import Plain
+from .reply import Reply
 
 
 class PracticeQuestion(Plain):
@@ -26,12 +27,9 @@ class PracticeFile(Plain):
 
 
 @dataclass(frozen=True, repr=False)
-class Reply:
+class Remark(Reply):
     heading: str
     text: str
-
-    def __repr__(self) -> str:
-        return f"{self.heading} {self.text}".strip()
 
     def _repr_markdown_(self) -> str:
         return f"> **{self.heading}** {self.text}"
@@ -44,29 +42,17 @@ class Practice:
         self._path = Path(path).absolute()
         self._hints_given: Counter[str] = Counter()
 
-    def check(self, name: str) -> Reply:
+    def check(self, name: str = "") -> Remark:
         """Diagnose the notebook's variable `name`."""
-        question = self._question(name)
-        variables = sys._getframe(1).f_globals
-        answer = capture(variables.get(name))
-        found = diagnose(name, answer, question.form, [question.expectation])
-        if found.outcome == "right":
-            return Reply("✓ Right.", question.lesson)
-        hint = f'For a hint, run `practice.hint("{name}")`.'
-        if found.outcome == "unanswered":
-            return Reply("Not answered yet.", f"{found.message} {how_to_answer(name, variables)} {hint}")
-        if found.outcome == "wrong-form":
-            return Reply("Not in the form asked for.", found.message)
-        section = (found.slip and found.slip.section) or question.section
-        return Reply("✗ Not yet.", f"{found.message} See *{section}*. {hint}")
+        return _remark_on(name, self._question(name), sys._getframe(1).f_globals).show()
 
-    def hint(self, name: str) -> Reply:
+    def hint(self, name: str = "") -> Remark:
         """Each call gives one more hint, with the earlier ones."""
         hints = self._question(name).hints
         self._hints_given[name] = shown = min(self._hints_given[name] + 1, len(hints))
         more = " Run this again for another." if shown < len(hints) else ""
         steps = " ".join(f"({number}) {hint}" for number, hint in enumerate(hints[:shown], 1))
-        return Reply(f"Hint {shown} of {len(hints)}.", steps + more)
+        return Remark(f"Hint {shown} of {len(hints)}.", steps + more).show()
 
     def _question(self, name: str) -> PracticeQuestion:
         if not self._path.is_file():
@@ -75,3 +61,16 @@ class Practice:
         if not isinstance(name, str) or name not in questions:
             raise NotReady(f"Give the question's name in quotes, one of: {', '.join(map(repr, questions))}.")
         return questions[name]
+
+
+def _remark_on(name: str, question: PracticeQuestion, variables: dict[str, Any]) -> Remark:
+    found = diagnose(name, capture(variables.get(name)), question.form, [question.expectation])
+    if found.outcome == "right":
+        return Remark("✓ Right.", question.lesson)
+    hint = f'For a hint, run `practice.hint("{name}")`.'
+    if found.outcome == "unanswered":
+        return Remark("Not answered yet.", f"{found.message} {how_to_answer(name, variables)} {hint}")
+    if found.outcome == "wrong-form":
+        return Remark("Not in the form asked for.", found.message)
+    section = (found.slip and found.slip.section) or question.section
+    return Remark("✗ Not yet.", f"{found.message} See *{section}*. {hint}")

@@ -146,6 +146,22 @@ def test_labels_are_part_of_the_form(ax):
     assert outcome(ax.set_ylabel("") and ax, expected) == "wrong-form"
 
 
+@pytest.mark.parametrize(
+    ("value", "kind", "details", "remedy"),
+    [
+        (np.eye(2), "number", {}, "store only the part asked for"),
+        ([np.nan, 716.0], "number", {}, "store only the part asked for"),
+        (object(), "number", {"size": 2}, "`.name` a named part"),
+        (1.5, "number", {"size": 2}, "square brackets"),
+        ({1, 2}, "number", {"size": 2}, r"in place of `{ }`. It should be [^.]*\.$"),
+        ("max", "choice", {"options": ["maximum"]}, "with its quotes"),
+    ],
+)
+def test_a_wrong_form_comes_with_a_next_step(value, kind, details, remedy):
+    with pytest.raises(NotReady, match=remedy):
+        eval("cw.check_form('x', kind, **details)", {"cw": cw, "x": value, "kind": kind, "details": details})
+
+
 def test_the_checks_that_students_call():
     names = {"cw": cw, "practice": cw.Practice(ROOT / "notebooks/03-wages/wages-practice.json")}
 
