@@ -16,11 +16,12 @@ from ..source.compose import student_lesson, worked_assignment
 from ..source.released import check_unchanged, released_weeks, remember_release
 from ..source.week import Week
 from . import exchange
-from .archives import library_wheel
 from .kit import Kit, write_kit
 from .outputs import run_for_page
+from .page import Page
 from .schedule import solutions_open, weeks_out
-from .site import Page, WeekPages, site_files
+from .site import WeekPages, site_files
+from .wheel import library_wheel
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def release(course: Course, named: str | None, now: datetime, workers: Workers, 
         earlier = list(released_weeks(course.folder))
         wheel = library_wheel()
         names = weeks_out(settings, earlier, named, now)
-        weeks = {name: _prepare(course, name, now, wheel[0], workers, confined) for name in names}
+        weeks = {name: _prepare(course, name, now, wheel.name, workers, confined) for name in names}
         syllabus = course.folder / "course" / "syllabus.md"
         text = syllabus.read_text(encoding="utf-8-sig", errors="replace") if syllabus.is_file() else ""
         site = site_files(settings, {name: out.pages for name, out in weeks.items()}, text)

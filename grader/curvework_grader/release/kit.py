@@ -12,6 +12,7 @@ from ..course.folder import Course
 from ..files import digest, read_folder, write_atomically, write_folder
 from .archives import zipped
 from .starter.work import checksum
+from .wheel import Wheel
 
 HERE = Path(__file__).parent
 EDITION = "%Y-%m-%d-%H%M%S"
@@ -24,15 +25,13 @@ class Kit:
     changed: bool
 
 
-def write_kit(
-    course: Course, notebooks: Mapping[str, bytes], site: Mapping[str, bytes], wheel: tuple[str, bytes]
-) -> Kit:
+def write_kit(course: Course, notebooks: Mapping[str, bytes], site: Mapping[str, bytes], wheel: Wheel) -> Kit:
     """The kit is made from these parts alone, so nothing stays in it from an earlier one."""
     settings = course.require_settings()
     files = {
         **{name: (HERE / "templates" / name).read_bytes() for name in ("README.txt", "start.py")},
         **{f"starter/{name}": content for name, content in read_folder(HERE / "starter").items()},
-        f"library/{wheel[0]}": wheel[1],
+        f"library/{wheel.name}": wheel.content,
         "library/tested-versions.txt": (CONTENT / "constraints.txt").read_bytes(),
         **site,
     }
@@ -40,7 +39,7 @@ def write_kit(
     made = _last_changed(course, digest(files, notebooks, work))
     edition = made.strftime(EDITION)
     checksums = {name: checksum(content) for name, content in notebooks.items()}
-    manifest = {"edition": edition, "folder": work, "library": wheel[0], "files": checksums}
+    manifest = {"edition": edition, "folder": work, "library": wheel.name, "files": checksums}
     files["starter/kit.json"] = json.dumps(manifest, indent=1).encode()
     # A folder for each edition: some students will work in these copies, and unzip the next kit over them.
     files |= {f"originals/{edition}/{name}": content for name, content in notebooks.items()}
@@ -49,7 +48,7 @@ def write_kit(
     packed = zipped({f"{settings.course_id}-kit/{name}": content for name, content in files.items()}, made)
     changed = not archive.is_file() or archive.read_bytes() != packed
     if changed:
-        shutil.rmtree(folder / "originals", ignore_errors=True)
+        shutil.rmtree(folder / "originals", ignore_errors=True)  # or the last edition's folders would stay, empty
     write_folder(folder, files)
     if changed:
         write_atomically(archive, packed)

@@ -3,7 +3,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from curvework_grader.errors import CourseError
 from curvework_grader.release.outputs import run_for_page
-from curvework_grader.release.site import Page, WeekPages, site_files
+from curvework_grader.release.page import Page
+from curvework_grader.release.site import WeekPages, site_files
 from support import WEEK, load
 
 SLIDER = """

@@ -1,9 +1,11 @@
 import ast
+import json
 import os
 import re
 import signal
 import subprocess
 import sys
+import urllib.request
 import zipfile
 
 import pytest
@@ -104,6 +106,9 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
             page.goto(address[0])
             page.locator(".jp-DirListing-item", has_text=WEEK).wait_for(timeout=120_000)
             page.close()
+            settings = address[0].replace("/lab?", "/lab/api/settings/@jupyterlab/apputils-extension:notification?")
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(settings) as reply:
+                assert json.load(reply)["schema"]["properties"]["fetchNews"]["default"] == "false"
         finally:
             if lab.poll() is None:
                 os.killpg(lab.pid, signal.SIGTERM)

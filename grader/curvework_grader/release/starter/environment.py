@@ -1,6 +1,7 @@
 """The student's virtual environment, with the course's library in it."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,13 @@ class Environment:
             if self.run(*install, cwd=wheel.parent):
                 sys.exit("The libraries could not be installed. Check your internet connection, and start again.")
         self._record.write_text(wheel.name)
+
+    def open_lab(self, work: Path, options: list[str]) -> int:
+        """With no pop-up about Jupyter's news, and with long lines of code wrapped. A student's own settings win."""
+        settings = self.folder / "share" / "jupyter" / "lab" / "settings"
+        settings.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(Path(__file__).with_name("overrides.json"), settings / "overrides.json")
+        return self.run("-m", "jupyterlab", "--log-level=ERROR", *options, cwd=work)
 
     def _works(self) -> bool:
         """It stops working if its making was interrupted, or if the Python behind it is upgraded or removed."""

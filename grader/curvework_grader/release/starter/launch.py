@@ -40,4 +40,5 @@ def _start(options: argparse.Namespace, for_jupyter: list[str]) -> int:
     if options.no_launch:
         return 0
     print("Opening JupyterLab. Leave this window open while you work, and press Ctrl-C twice to stop.", flush=True)
-    return environment.run("-m", "jupyterlab", "--log-level=ERROR", *for_jupyter, cwd=work)
+    print("There, double-click a week's folder on the left. Do its lesson first, and then its assignment.", flush=True)
+    return environment.open_lab(work, for_jupyter)
