@@ -31,12 +31,15 @@ class Assignment:
     sources: dict[str, NotebookNode]  # the instructor's notebooks
     files: dict[str, bytes] = field(default_factory=dict)
     week: Week | None = None
+    key_files: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def load(cls, course: Course, name: str) -> "Assignment":
         if course.week(name):
             week = Week.of(course, name)
-            return cls(course, name, {week.assignment_path.stem: source_assignment(week)}, week.files, week)
+            # Read before the key is loaded, so that an edit in between counts as a change at the next grading.
+            key_files = {file: data for file, data in read_folder(week.folder).items() if file.endswith(".py")}
+            return cls(course, name, {week.assignment_path.stem: source_assignment(week)}, week.files, week, key_files)
         folder = course.path("source", name)
         files = without_ignored(read_folder(folder), course.directory.ignore)
         notebooks = [Path(file) for file in files if file.endswith(".ipynb") and "/" not in file]

@@ -1,6 +1,7 @@
 """Week 1: degrees 1, 2 and 16, on the sample that they were fitted to and on a fresh one."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.polynomial import Chebyshev
@@ -128,7 +129,7 @@ def exact_degree() -> Number:
 # The assignment
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fields:
     """Doses and harvests, of the trial and of the fresh fields."""
 
@@ -153,14 +154,22 @@ class Curve:
     fields: Fields
     at: Chebyshev
 
-    @property
+    @cached_property
     def misses(self) -> np.ndarray:
         return self.fields.new_y - self.at(self.fields.new_x)
 
+    @cached_property
+    def drawn(self) -> tuple[np.ndarray, np.ndarray]:
+        # Degree 16 turns so sharply near the ends that a coarser grid would cut its corners.
+        grid = np.linspace(0, 240, 2401)
+        return grid, self.at(grid)
+
+    @cached_property
     def refitted(self) -> "Curve":
         return Curve(self.fields, Chebyshev.fit(self.fields.new_x, self.fields.new_y, self.at.degree()))
 
 
+@lru_cache  # several questions ask for it, on every mixture of a student's models
 def curve_of(model: Fit, fields: Fields) -> Curve:
     own = fields.as_used_by(model)
     # A model that skips a power has a higher degree than its count of terms suggests.
@@ -302,7 +311,7 @@ def fresh_errors(line: Fit, quadratic: Fit, wiggly: Fit, fields: Fields) -> Numb
         ),
         Mistake(
             "refitted",
-            [np.mean(curve.refitted().misses ** 2) for curve in curves],
+            [np.mean(curve.refitted.misses**2) for curve in curves],
             "You fitted new curves to `fresh`, so these are training errors again. Keep the curves from `trial`, and "
             "use `.predict(fresh)`.",
             FRESH,
@@ -316,9 +325,7 @@ def fresh_errors(line: Fit, quadratic: Fit, wiggly: Fit, fields: Fields) -> Numb
 @question(points=2, section=FRESH, x_words=["nitrogen", "dose", "fertili"], y_words=["grain", "harvest", "yield"])
 def fresh_plot(fields: Fields, quadratic: Fit, wiggly: Fit) -> Plot:
     curves = [curve_of(model, fields) for model in (quadratic, wiggly)]
-    # Degree 16 turns so sharply near the ends that a coarser grid would cut its corners.
-    grid = np.linspace(0, 240, 2401)
-    drawn = [(grid, curve.at(grid)) for curve in curves]
+    drawn = [curve.drawn for curve in curves]
     points = (fields.new_x, fields.new_y)
     return Plot(
         Drawing(points, drawn),
@@ -329,7 +336,7 @@ def fresh_plot(fields: Fields, quadratic: Fit, wiggly: Fit) -> Plot:
         ),
         Mistake(
             "refitted",
-            Drawing(points, [(grid, curve.refitted().at(grid)) for curve in curves]),
+            Drawing(points, [curve.refitted.drawn for curve in curves]),
             "You fitted new curves to the fresh fields. Draw the ones from `trial`, unchanged.",
         ),
         Mistake(

@@ -43,14 +43,15 @@ def grade(
 
     course = open_course()
     name = course.resolve(week)
+    assignment = Assignment.load(course, name)
     with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
-        if intake := take_in(Assignment.load(course, name), archive, worksheet):
+        if intake := take_in(assignment, archive, worksheet):
             tell_intake(intake)
         if not course.submitters(name):
             where = shown(course.path("submitted", name, "STUDENT"))
             raise CourseError(f"{name} has no submissions. Give the LMS download after WEEK, or put them in {where}.")
         with progress_bar(f"Grading {name}") as progress:
-            summary = pipeline.grade(course, name, workers, force=force, confined=not no_sandbox, progress=progress)
+            summary = pipeline.grade(assignment, workers, force=force, confined=not no_sandbox, progress=progress)
     _summarise(course, name, summary, time.monotonic() - started)
 
 
@@ -75,11 +76,12 @@ def demo(
         (folder / DEMO_MARKER).touch()
     course = Course.open(folder)
     name = course.resolve(week) if week else course.assignments()[0]
-    simulated = simulate_class(Assignment.load(course, name), students)
+    assignment = Assignment.load(course, name)
+    simulated = simulate_class(assignment, students)
     started = time.monotonic()
     confined = confine.obstacle() is None  # only the simulated notebooks run, and they are our own
     with executors.local(jobs, confined) as workers, progress_bar(f"Grading {name}") as progress:
-        summary = pipeline.grade(course, name, workers, confined=confined, only=set(simulated), progress=progress)
+        summary = pipeline.grade(assignment, workers, confined=confined, only=set(simulated), progress=progress)
     say(f"A simulated class of {students} has handed in {name}.")
     _summarise(course, name, summary, time.monotonic() - started)
     results = {student: summary.standings[student].result for student in simulated}

@@ -6,17 +6,33 @@ from ..mark.executed import trouble
 from ..read.identify import Piece
 from ..read.rebuild import Rebuilt
 from ..read.submission import Submission
+from ..record.runs import RunStore
+from ..run.executors import Workers
 from ..run.job import Run
+from ..run.supervise import run_job
 from ..source.compose import to_bytes
-from .examine import examine
+from .examine import examine, job_for
 
+CONTROL = "\0control"  # no student's folder can have this name
 MACHINE_FAULTS = (
     "ImportError", "ModuleNotFoundError", "PermissionError", "FileNotFoundError", "OSError", "URLError",
     "ConnectionError", "gaierror", "MemoryError",
 )  # fmt: skip
 
 
-def model_submission(assignment: Assignment) -> Submission:
+def run_control(assignment: Assignment, workers: Workers, runs: RunStore, confined: bool) -> list[str]:
+    """Raises if the machine is at fault. Returns a warning if the instructor's answers merely fail a test."""
+    job = job_for(assignment, _model_submission(assignment), confined, draw=False)
+    try:
+        run = runs.load(CONTROL, job) or workers.executor.submit(run_job, job).result()
+    except Exception as error:
+        raise CourseError(f"The source notebook could not be run, so nothing was recorded. {error}") from error
+    warning = _check(assignment, run)
+    runs.save(CONTROL, job, run)
+    return [warning] if warning else []
+
+
+def _model_submission(assignment: Assignment) -> Submission:
     solved = tuple(
         Rebuilt(template, tuple(Piece(slot, slot.cell_type, slot.model or slot.released) for slot in template.slots))
         for template in assignment.templates
@@ -24,10 +40,9 @@ def model_submission(assignment: Assignment) -> Submission:
     return Submission(solved, {}, (), {f"{name}.ipynb": to_bytes(nb) for name, nb in assignment.sources.items()})
 
 
-def check_control(assignment: Assignment, run: Run) -> str | None:
-    """Raises if the machine is at fault. Returns a warning if the instructor's answers merely fail a test."""
+def _check(assignment: Assignment, run: Run) -> str | None:
     try:
-        examined = examine(assignment, model_submission(assignment), run)
+        examined = examine(assignment, _model_submission(assignment), run)
     except Hold as hold:
         return f"The source notebook of {assignment.name} would be held: {hold}"
     failed = [v.cell for v in examined.verdicts if v.points is not None and v.points < v.max_points]

@@ -3,7 +3,6 @@
 import contextlib
 import shutil
 from collections.abc import Mapping
-from datetime import datetime
 
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -18,37 +17,27 @@ from ..record.standing import Standing
 from ..report.autograded import autograded_notebook
 from ..report.feedback import feedback_page
 from ..report.markup import rationed
+from .entry import Entry
 
 MOST_COPIED_BYTES = 1_000_000  # formgrader shows a notebook's pictures from autograded/; large data stay out
 
 
-def feedback_is_current(assignment: Assignment, standing: Standing) -> bool:
-    folder = assignment.course.path("feedback", assignment.name, standing.student)
-    written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in assignment.sources)
-    return written and standing.feedback_fingerprint == standing.shown_fingerprint
-
-
 def deliver(
-    assignment: Assignment,
-    book: Book,
-    student: str,
-    result: Result,
-    fingerprint: str,
-    handed_in: datetime | None,
-    notebooks: list[Executed],
-    files: Mapping[str, bytes],
+    assignment: Assignment, book: Book, entry: Entry, result: Result, fingerprint: str, notebooks: list[Executed]
 ) -> None:
     """The gradebook is committed last, so a run that is killed before then does this student again."""
+    known = {"submission_digest": entry.digest, "late_by_unknown_time": entry.late_by_unknown_time}
+    result = result.model_copy(update=known)
     with book.engine.begin() as connection:
-        standing = save_result(connection, book, student, result, fingerprint, handed_in)
-        _write_files(assignment, standing, result, notebooks, files)
-        save_feedback_fingerprint(connection, book, student, standing.shown_fingerprint)
+        standing = save_result(connection, book, entry.student, result, fingerprint, entry.handed_in)
+        _write_files(assignment, standing, result, notebooks, entry.files)
+        save_feedback_fingerprint(connection, book, entry.student, standing.shown_fingerprint)
 
 
-def withdraw(assignment: Assignment, book: Book, student: str, result: Result, handed_in: datetime | None) -> None:
+def withdraw(assignment: Assignment, book: Book, entry: Entry, result: Result) -> None:
     """After a failure to write. If even this fails, the student is still held as pending or as not graded."""
     with contextlib.suppress(OSError, SQLAlchemyError):
-        deliver(assignment, book, student, result, "", handed_in, [], {})
+        deliver(assignment, book, entry, result, "", [])
 
 
 @rationed()

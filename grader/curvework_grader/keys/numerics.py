@@ -1,7 +1,7 @@
 """Least squares in plain NumPy, for keys. It shares nothing with statsmodels or curvework, so each checks the other."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -137,18 +137,25 @@ class Fit:
 def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     """Regress y on the columns, each a vector or a matrix. The coefficients come in that order, intercept first."""
     response = _floats(y)
-    blocks = [np.ones(len(response))] * intercept + [_floats(each) for each in columns]
-    design = np.column_stack(blocks)
-    size = design.shape[1]
-    lengths = np.sqrt(np.einsum("ij,ij->j", design, design))
+    rows = [np.ones(len(response))] * intercept + [_floats(each).T for each in columns]
+    augmented = np.vstack([*rows, response]).T  # laid out as LAPACK wants it
+    size = augmented.shape[1] - 1
+    design = augmented[:, :size].copy(order="F")
+    lengths = np.sqrt((design * design).sum(axis=0))
     if not lengths.all() or len(response) < size:
         raise ValueError("the columns are not independent")
     # With y as a last column, R holds Q'y too, and Q need never be formed.
-    r = np.triu(lapack.dgeqrf(np.column_stack([design / lengths, response]))[0][:size])
+    augmented[:, :size] /= lengths
+    r = lapack.dgeqrf(augmented, overwrite_a=True)[0][:size]
     if not np.abs(r.diagonal()).min() >= 1e-11:
         raise ValueError("the columns are not independent")
-    inverse = lapack.dtrtri(r[:, :size])[0] / lengths[:, None]
+    inverse = lapack.dtrtri(r[:, :size])[0] * _upper(size) / lengths[:, None]
     return Fit(response, design, inverse @ r[:, size], inverse @ inverse.T)
+
+
+@cache
+def _upper(size: int) -> Array:
+    return np.triu(np.ones((size, size)))
 
 
 def _floats(values: ArrayLike) -> Array:

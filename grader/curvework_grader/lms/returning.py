@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..assignment import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..grade import pipeline
@@ -35,7 +36,7 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
             finish_moves(course, gradebook.engine)
             with gradebook.engine.connect() as connection:
                 history = history_of(connection, week)
-        summary = pipeline.grade(course, week, None)
+        summary = pipeline.grade(Assignment.load(course, week), None)
         for student, standing in summary.standings.items():
             folder = course.path("feedback", week, student)
             pages = {page.stem: page for page in sorted(folder.glob("*.html"))}

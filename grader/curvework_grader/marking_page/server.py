@@ -17,7 +17,7 @@ from ..assignment import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..grade import pipeline
-from ..grade.deliver import feedback_is_current
+from ..grade.freshness import feedback_is_current
 from ..record.book import Book, open_gradebook
 from ..record.standing import Standing
 from ..run import executors
@@ -111,8 +111,8 @@ def refresh_feedback(
     behind = {s for s, each in standings.items() if each.result and not feedback_is_current(assignment, each)}
     if not behind:
         return standings
-    summary = pipeline.grade(course, name, None, confined=confined, only=behind, progress=progress)
+    summary = pipeline.grade(assignment, None, confined=confined, only=behind, progress=progress)
     if summary.not_run:  # as after installing a package; these are held until they have run
         with executors.local(None, confined) as workers:
-            summary = pipeline.grade(course, name, workers, confined=confined, only=summary.not_run, progress=progress)
+            summary = pipeline.grade(assignment, workers, confined=confined, only=summary.not_run, progress=progress)
     return summary.standings

@@ -8,6 +8,7 @@ from typing import cast, get_args
 from flask import Blueprint, abort, current_app, redirect, request, url_for
 from werkzeug import Response
 
+from ..assignment import Assignment
 from ..course.dates import parse_moment
 from ..errors import CourseError, Hold
 from ..grade import pipeline
@@ -78,7 +79,7 @@ def grade_again(handle: str) -> Response:
     assignment, confined = current_desk().assignment, current_app.config["CONFINED"]
     with executors.local(1, confined) as workers:
         only = {standing_of(handle).student}
-        pipeline.grade(assignment.course, assignment.name, workers, confined=confined, only=only)
+        pipeline.grade(Assignment.load(assignment.course, assignment.name), workers, confined=confined, only=only)
     return _back_to(handle)
 
 

@@ -45,12 +45,12 @@ class Slot:
     def fixed(self) -> bool:
         return self.role not in ("answer", "free")
 
-    @property
+    @cached_property
     def question(self) -> str | None:
         """In our own weeks, the key's question that this cell answers or tests."""
         return self.metadata.get("curvework", {}).get("question")
 
-    @property
+    @cached_property
     def makes_data(self) -> bool:
         return bool(self.metadata.get("curvework", {}).get("data"))
 

@@ -3,12 +3,13 @@
 import contextlib
 import functools
 import sys
-import zlib
 from pathlib import Path
 
+from isal import isal_zlib
 from pydantic import ValidationError
 
 import curvework
+from curvework.answers.plain import PACKED
 
 from ..files import digest, read_folder, write_atomically
 from ..run.confine import GRADER
@@ -27,14 +28,14 @@ class RunStore:
         self._folder = folder
 
     def load(self, owner: str, job: Job) -> Run | None:
-        with contextlib.suppress(OSError, zlib.error, ValidationError):
+        with contextlib.suppress(OSError, isal_zlib.error, ValidationError):  # type: ignore[arg-type]
             stamp, _, packed = (self._folder / digest(owner)).read_bytes().partition(b"\n")
             if stamp == _stamp(job):
-                return Run.model_validate_json(zlib.decompress(packed))
+                return Run.model_validate_json(isal_zlib.decompress(packed))
         return None
 
     def save(self, owner: str, job: Job, run: Run) -> None:
-        packed = zlib.compress(run.model_dump_json().encode(), 1)
+        packed = isal_zlib.compress(run.model_dump_json(context=PACKED).encode(), 1)
         write_atomically(self._folder / digest(owner), _stamp(job) + b"\n" + packed)
 
     def forget(self, owner: str) -> None:

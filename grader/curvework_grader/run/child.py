@@ -22,7 +22,7 @@ from matplotlib.figure import Figure
 from pydantic_core import to_json
 
 from curvework.answers.capture import capture
-from curvework.answers.plain import TextAnswer
+from curvework.answers.plain import PACKED, TextAnswer
 
 from . import confine, figures, pools, wire
 from .job import PROOF, VALUE, Setup, Step
@@ -107,7 +107,7 @@ class _Runner:
         record = self._recorder.collect()
         if record["failure"] and "MemoryError" in record["failure"]["name"] and not self._has_room():
             return OUT_OF_MEMORY
-        return to_json(record | extra)
+        return to_json(record | extra, context=PACKED)
 
     def _interrupt(self, *_: object) -> None:
         if self._started is not None and time.monotonic() - self._started > STALE_INTERRUPT:

@@ -30,7 +30,7 @@ class Face:
     """One font at one size. Unlike matplotlib's own fonts, it is still loaded after a fork."""
 
     def __init__(self, path: str, points: float, dpi: float) -> None:
-        self._font = FT2Font(path)
+        self._font: Any = FT2Font(path)
         self._font.set_size(points, dpi)
         self.glyph = functools.cache(self._glyph)
         self.line = functools.lru_cache(256)(self._line)

@@ -13,7 +13,9 @@ from IPython.core.autocall import ExitAutocall
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import StdinNotImplementedError
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
+from pandas import DataFrame
 from traitlets.config import Config
 
 from .job import MOST_TEXT_PER_CELL, SHOWN_TYPES
@@ -21,10 +23,28 @@ from .recorder import TEST_FILE, Recorder, Stream, clean
 
 INSTALLS = re.compile(r"\s*(\S*python\S*\s+-m\s+)?(pip3?|conda|mamba|uv)\s+(\S+\s+)*?(install|add)\b")
 NOT_INSTALLED = "Nothing is installed while a notebook is graded, so this line was skipped.\n"
+MAY_BE_MAGIC = re.compile(r"(?m)[%!?]|^[^\S\n]*[,;/]")  # every escape that IPython has
+
+
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Tokenising a cell in search of magics takes longer than running most cells."""
+        return super().do_token_transforms(lines) if any(map(MAY_BE_MAGIC.search, lines)) else lines
 
 
 class _Hook(DisplayHook):
     shell: Any
+
+    def quiet(self) -> bool:
+        return any(";" in cell for cell in self.shell.history_manager.input_hist_parsed[-1:]) and super().quiet()
+
+    def compute_format_data(self, result: Any) -> Any:
+        """A table is shown as HTML, and takes three times as long to lay out as text."""
+        if type(result) is DataFrame:
+            bundle, details = self.shell.display_formatter.format(result, exclude=["text/plain"])
+            if 0 < len(bundle.get("text/html", "")) <= MOST_TEXT_PER_CELL:
+                return bundle, details
+        return super().compute_format_data(result)
 
     def write_output_prompt(self) -> None:
         pass
@@ -122,6 +142,7 @@ def make_shell() -> NotebookShell:
     config.HistoryManager.enabled = False  # it would start a thread, and a fork must have none
     shell = NotebookShell.instance(config=config, displayhook_class=_Hook, display_pub_class=_Publisher)
     shell.recorder = Recorder()
+    shell.input_transformer_manager = _Transformer()
     shell.display_formatter.active_types = list(SHOWN_TYPES)
     shell.user_ns["exit"] = shell.user_ns["quit"] = ExitAutocall(shell)
     shell.set_hook("show_in_pager", lambda *args, **kwargs: None, 0)

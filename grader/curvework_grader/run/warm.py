@@ -10,21 +10,28 @@ from .shell import NotebookShell, make_shell
 
 # One small analysis of the usual kind: it loads the fonts, the formula parser and the table formatters.
 REHEARSAL = """
-import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate, string
 import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw
 from curvework.answers.capture import capture
+from curvework.datasets import NAMES
 for name in cw.__all__:
     getattr(cw, name)
+for name in NAMES:
+    cw.load(name)
 data = cw.Draw("warm").rows("rows", cw.load("wages"), 60)
 data["y"] = np.log(data["wage"])
 line = smf.ols("y ~ educ", data).fit()
 curve = cw.fit("y ~ poly(educ, 2) + gender + I(exper**2)", data, cov_type="HC3")
 curve.get_prediction(data).summary_frame(), curve.predict(data), line.f_test("educ = 0"), line.conf_int()
 display(line.summary(), line.params, data.groupby("educ")["y"].mean(), data.describe(), sm.stats.anova_lm(line))
-print(data.head(), line.summary())
+print(data.head(), line.summary(), line.get_influence().hat_matrix_diag)
 figure, axes = plt.subplots()
 cw.plot_fit(line, "educ", ax=axes)
 axes.set(title="Warm", xlabel="Years", ylabel="log(wage)")
+for size in (8, 10, 12):
+    axes.text(10, 2, string.ascii_letters + string.digits + " ().,%/=-−²", size=size, clip_on=True)
+axes.text(10, 2, r"$\\mathdefault{10^{2}}$")
+axes.contour([10, 12], [1, 2], [[0, 1], [1, 2]])
 axes.legend()
 capture(axes), capture(curve)
 """

@@ -1,16 +1,19 @@
 """An answer as plain data: numbers, arrays and text. Nothing here depends on a key."""
 
+import base64
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, SerializationInfo, model_validator
+
+PACKED = "packed"  # as a serialisation context: arrays go as bytes, which is several times faster than as digits
 
 
 def _finite_array(dimensions: int) -> PlainValidator:
     def validate(values: Any) -> NDArray[np.float64]:
         try:
-            array = np.asarray(values, dtype=float)
+            array = _unpack(**values) if isinstance(values, dict) else np.asarray(values, dtype=float)
         except (TypeError, OverflowError) as error:
             raise ValueError("not an array of numbers") from error
         if array.ndim != dimensions or not np.isfinite(array).all():
@@ -20,9 +23,18 @@ def _finite_array(dimensions: int) -> PlainValidator:
     return PlainValidator(validate)
 
 
-_as_lists = PlainSerializer(lambda array: array.tolist())
-Vector = Annotated[NDArray[np.float64], _finite_array(1), _as_lists]
-Matrix = Annotated[NDArray[np.float64], _finite_array(2), _as_lists]
+def _unpack(shape: list[int], data: str) -> NDArray[np.float64]:
+    return np.frombuffer(bytearray(base64.b64decode(data)), "<f8").reshape(shape)
+
+
+def _serialise(array: NDArray[np.float64], info: SerializationInfo) -> Any:
+    if info.context != PACKED:
+        return array.tolist()
+    return {"shape": array.shape, "data": base64.b64encode(array.astype("<f8", copy=False).tobytes()).decode()}
+
+
+Vector = Annotated[NDArray[np.float64], _finite_array(1), PlainSerializer(_serialise)]
+Matrix = Annotated[NDArray[np.float64], _finite_array(2), PlainSerializer(_serialise)]
 
 
 class Plain(BaseModel):

@@ -91,7 +91,10 @@ def fitted_se(model: ModelAnswer) -> NDArray[np.float64]:
 
 
 def _same_values(given: NDArray[np.float64], wanted: NDArray[np.float64], rtol: float = 0, atol: float = 0) -> bool:
-    return given.shape == wanted.shape and np.allclose(np.sort(given), np.sort(wanted), rtol=rtol, atol=atol)
+    if given.shape != wanted.shape:
+        return False
+    wanted = np.sort(wanted)
+    return bool((np.abs(np.sort(given) - wanted) <= atol + rtol * np.abs(wanted)).all())
 
 
 Target = Annotated[NumbersTarget | Between | ChoiceTarget | ModelTarget | PlotTarget, Field(discriminator="kind")]
