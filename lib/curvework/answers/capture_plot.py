@@ -53,6 +53,8 @@ def _panel(axes: Axes) -> Panel:
         points=[xy for xy in points if len(xy)],
         lines=[xy for xy in lines if len(xy) > 1],
         contours=contours,
+        x_scale=axes.get_xscale(),
+        y_scale=axes.get_yscale(),
     )
 
 

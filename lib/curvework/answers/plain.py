@@ -115,6 +115,8 @@ class Panel(Plain):
     points: list[Coordinates]
     lines: list[Coordinates]
     contours: list[Contour]
+    x_scale: str = Field(default="linear", max_length=40)  # by matplotlib's name, such as "log"
+    y_scale: str = Field(default="linear", max_length=40)
 
     @model_validator(mode="after")
     def _two_columns(self) -> "Panel":

@@ -41,9 +41,8 @@ class PlotTarget(Plain):
         views = [*answer.panels, _overlay(answer.panels)] if len(answer.panels) > 1 else answer.panels
         if self.points is not None and not any(_has_points(view.points, self.points) for view in views):
             return "The points in your plot are not the ones asked for. Check what is on each axis."
-        lines = [line for panel in answer.panels for line in panel.lines]
-        if not all(_has_curve(lines, curve, self._height()) for curve in self.curves):
-            if any(not _runs_one_way(line) for line in lines):
+        if not all(_has_curve(answer.panels, curve, self._height()) for curve in self.curves):
+            if any(not _runs_one_way(line) for panel in answer.panels for line in panel.lines):
                 return "A line in your plot doubles back on itself. Sort the x values before you draw it."
             return "A curve that was asked for is missing from your plot, is misplaced, or covers too little of x."
         if self.surface and not any(_has_contours(view, self.surface) for view in views):
@@ -87,23 +86,37 @@ def _runs_one_way(line: Array) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _has_curve(lines: list[Array], curve: Array, height: float) -> bool:
+def _has_curve(panels: list[Panel], curve: Array, height: float) -> bool:
     x, y = curve.T
     covered = np.zeros(len(x), bool)
-    straight = np.abs(np.interp(x, x[[0, -1]], y[[0, -1]]) - y).max() < 1e-6 * height
-    for line in lines:
-        # A straight line looks the same in any order; a curve in the wrong order is a scribble.
-        if straight or _runs_one_way(line):
-            covered |= _stretch_followed(line[np.argsort(line[:, 0], kind="stable")], curve, height, straight)
+    for panel in panels:
+        straight = np.abs(_as_drawn(curve[[0, -1]], panel, x) - y).max() < 1e-6 * height
+        for line in panel.lines:
+            # A straight line looks the same in any order; a curve in the wrong order is a scribble.
+            if straight or _runs_one_way(line):
+                ordered = line[np.argsort(line[:, 0], kind="stable")]
+                covered |= _stretch_followed(ordered, panel, curve, height, straight)
     return bool(covered.mean() >= LEAST_COVERAGE)
 
 
-def _stretch_followed(line: Array, curve: Array, height: float, straight: bool) -> NDArray[np.bool_]:
+def _as_drawn(line: Array, panel: Panel, x: Array) -> Array:
+    """The line's height at each x. Vertices are joined straight on the page, which on a log axis is a curve."""
+    across, up = _on_page(line[:, 0], panel.x_scale), _on_page(line[:, 1], panel.y_scale)
+    heights = np.interp(_on_page(x, panel.x_scale), across, up)
+    return 10**heights if panel.y_scale == "log" else heights
+
+
+def _on_page(values: Array, scale: str) -> Array:
+    """As in matplotlib, zero or less lies far off a log axis."""
+    return np.log10(values.clip(1e-300, 1e300)) if scale == "log" else values
+
+
+def _stretch_followed(line: Array, panel: Panel, curve: Array, height: float, straight: bool) -> NDArray[np.bool_]:
     """Which of the curve's x values the line spans, or none if it strays from the curve there."""
     x, y = curve.T
     spanned = (x >= line[0, 0]) & (x <= line[-1, 0])
     inside = line[(line[:, 0] > x[0]) & (line[:, 0] < x[-1])]
-    gaps = np.abs(np.interp(x[spanned], *line.T) - y[spanned]) / height
+    gaps = np.abs(_as_drawn(line, panel, x[spanned]) - y[spanned]) / height
     if not spanned.any() or (np.abs(np.interp(inside[:, 0], x, y) - inside[:, 1]) > ON_THE_CURVE * height).any():
         return np.zeros(len(x), bool)
     allowed = ON_THE_CURVE if straight or len(inside) < 2 else BETWEEN_VERTICES
