@@ -83,3 +83,9 @@ def test_it_meets_the_course_standard(source):
             assert others, f"{question.name} needs a second right way"
     prose = " ".join(cell.source for cell in source.lesson if cell.cell_type == "markdown")
     assert 1400 <= len(re.findall(r"[A-Za-z]{2,}", prose)) <= 2600
+
+
+def test_its_code_fits_a_narrow_window(source):
+    answers = [cell for cell in source.assignment if cell.question]
+    cells = [cell for cell in (*source.lesson, *answers) if cell.cell_type == "code"]
+    assert [line for cell in cells for line in cell.source.splitlines() if len(line) > 88] == []
