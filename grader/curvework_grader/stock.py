@@ -24,7 +24,7 @@ def configure_nbgrader(config: Any, folder: Path) -> None:
     config.AssignLatePenalties.plugin_class = "curvework_grader.record.lateness.CoursePolicy"
     config.CoursePolicy.course_folder = str(folder)
     # Never nbgrader's default, which is a folder that every user of the machine can write to.
-    config.Exchange.root = str(folder / settings.exchange.expanduser() if settings.exchange else records / "exchange")
+    config.Exchange.root = str(settings.exchange_from(folder) or records / "exchange")
 
 
 def mark_here(week: str, question: str) -> None:

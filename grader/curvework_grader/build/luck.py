@@ -2,19 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from curvework.answers.diagnosis import diagnose
-from curvework.answers.form import Form
-from curvework.answers.plain import Answer, Contour, ModelAnswer, NumbersAnswer, Panel, PlotAnswer, TextAnswer
-from curvework.answers.targets import Between, rounding_allowance
 
-from ..keys.expected import Drawing
 from ..keys.load import KeyFault
-from ..keys.numerics import Fit
 from ..source.week import Week
+from .ideal import as_answer
 
 Slip = tuple[str, str]  # a question, and one of its mistakes
 
@@ -37,14 +32,33 @@ class Luck:
         return found
 
 
+def trial_id(number: int) -> str:
+    return f"trial-{number}"
+
+
 def try_ids(week: Week, count: int) -> Luck:
     luck = Luck(count)
-    for student_id in (f"trial-{number}" for number in range(count)):
+    for student_id in map(trial_id, range(count)):
         try:
             _try_one(week, student_id, luck)
         except KeyFault as fault:
-            luck.faults.setdefault(str(fault).partition(": ")[0], f'{fault} (for the id "{student_id}")')
+            if (where := str(fault).partition(": ")[0]) not in luck.faults:
+                luck.faults[where] = f'{fault} (for the id "{student_id}"){_likely_cause(week, student_id)}'
     return luck
+
+
+def _likely_cause(week: Week, student_id: str) -> str:
+    """Two things that a spreadsheet does to a CSV file show only as a failure in the key."""
+    try:
+        data = week.data_cell.run(student_id)
+    except KeyFault:
+        return ""
+    for name, table in data.items():
+        if isinstance(table, pd.DataFrame) and table.shape[1] == 1 and ";" in str(table.columns[0]):
+            return f'. {name} has one column, "{table.columns[0]}": read its file with sep=";"'
+        if isinstance(table, pd.DataFrame) and table.isna().any(axis=None):
+            return f". {name} has missing values, perhaps from empty rows: drop them in the data cell, with .dropna()"
+    return ""
 
 
 def _try_one(week: Week, student_id: str, luck: Luck) -> None:
@@ -70,38 +84,3 @@ def _try_one(week: Week, student_id: str, luck: Luck) -> None:
                 luck.told_apart[question.name, mistake.name] += found.outcome == "wrong"
                 if found.slip and found.slip.name == mistake.name:
                     named.append(student_id)
-
-
-def as_answer(value: Any, form: Form) -> Answer:
-    """What a student who had computed `value` would hand in, rounded as far as the question allows."""
-    if isinstance(value, Fit):
-        return ModelAnswer(
-            response=value.y, fitted=value.fitted, design=value.design, terms=[""] * len(value.coefficients),
-            coefficients=value.coefficients, covariance=value.covariance if value.df else 0 * value.unscaled,
-            df_resid=value.df,
-        )  # fmt: skip
-    if isinstance(value, Drawing):
-        panel = Panel(
-            x_label=" ".join(("x", *form.x_words)),
-            y_label=" ".join(("y", *form.y_words)),
-            points=[np.column_stack(value.points)] if value.points else [],
-            lines=[np.column_stack(curve) for curve in value.curves],
-            contours=_contours(value),
-        )
-        return PlotAnswer(panels=[panel])
-    if form.kind == "choice":
-        return TextAnswer(text=value)
-    values = np.ravel((value.low + value.high) / 2 if isinstance(value, Between) else value).astype(float)
-    step = rounding_allowance(values, form) / 0.5001
-    return NumbersAnswer(values=(values / step).round() * step)
-
-
-def _contours(drawing: Drawing) -> list[Contour]:
-    if drawing.contours is None:
-        return []
-    from contourpy import contour_generator
-
-    x, y, heights = map(np.asarray, drawing.contours)
-    generator = contour_generator(x, y, heights)
-    levels = np.linspace(heights.min(), heights.max(), 8)[1:-1]
-    return [Contour(levels=np.array([level]), vertices=np.vstack(generator.lines(level))) for level in levels]  # type: ignore[arg-type]

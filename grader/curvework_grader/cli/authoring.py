@@ -42,3 +42,6 @@ def build(week: OptionalWeek = None, jobs: Jobs = None) -> None:
         for name in names:
             trials = build_week(course, name, workers, confined)
             say(f"{name}: proven on {trials} trial notebooks, and written to {Path('notebooks', name)}.")
+    for key in () if week else sorted(course.folder.glob("solutions/*/key.py")):
+        if (name := key.parent.name) not in names:
+            say(f"{name}: not built. Add [weeks.{name}] to course/course.toml.")

@@ -5,6 +5,7 @@ import glob
 import logging
 import os
 import re
+import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
+from traitlets import import_item
+from traitlets.config import Application, Config
 
 from ..errors import CourseError
 from ..files import is_litter
@@ -44,15 +46,10 @@ class Course:
             )
         if not has_config and not (folder / "source").is_dir():
             raise CourseError(f"{folder} is not a course. Change to your course's folder, or run `curvework init DIR`.")
-        with contextlib.chdir(folder):
-            app = NbGrader(raise_config_file_errors=True, log=QUIET)
-            try:
-                app.load_config_file()
-                directory = CourseDirectory(config=app.config, log=QUIET)
-                directory.root, directory.db_url = directory.root, _absolute(directory.db_url)
-            except Exception as error:
-                raise CourseError(f"nbgrader_config.py failed: {type(error).__name__}: {error}. Mend it.") from error
-        return cls(folder, settings, app.config, directory)
+        try:
+            return cls(folder, settings, *_configured(folder))
+        except Exception as error:
+            raise CourseError(f"nbgrader_config.py failed: {type(error).__name__}: {error}. Mend it.") from error
 
     def require_settings(self) -> Settings:
         if self.settings is None:
@@ -96,6 +93,7 @@ class Course:
         wanted = Path(given.strip()).name.casefold()
         numbered = re.compile(rf"0*{int(wanted)}(?!\d)") if wanted.isdecimal() else None
         found = [name for name in names if name.casefold() == wanted or (numbered and numbered.match(name))]
+        found = [name for name in found if self.week(name)] or found  # a renamed week leaves its old folder in source/
         if len(found) != 1:
             listed = ", ".join(found or names) or "none yet"
             advice = " A new week needs a [weeks.NAME] table in course/course.toml." * bool(self.settings and not found)
@@ -126,7 +124,7 @@ class Course:
     def exchange(self) -> Path | None:
         """The exchange that the course has chosen. nbgrader's world-writable default is never used."""
         if self.settings:
-            return self.folder / self.settings.exchange.expanduser() if self.settings.exchange else None
+            return self.settings.exchange_from(self.folder)
         root = self.config.Exchange.get("root")
         return self.folder / root if root else None
 
@@ -154,6 +152,25 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _configured(folder: Path) -> tuple[Config, CourseDirectory]:
+    """As an nbgrader command starts: the folder's modules can be imported, and the root has the last word."""
+    sys.path.insert(0, str(folder))
+    try:
+        with contextlib.chdir(folder):
+            app = NbGrader(raise_config_file_errors=True, log=QUIET)
+            app.load_config_file()
+            root = CourseDirectory(config=app.config, log=QUIET).root
+            if Path(root) != folder:
+                Application.load_config_file(app, "nbgrader_config.py", path=root)
+            directory = CourseDirectory(config=app.config, log=QUIET)
+            directory.root, directory.db_url = directory.root, _absolute(directory.db_url)
+            if isinstance(plugin := app.config.AssignLatePenalties.get("plugin_class"), str):
+                import_item(plugin)
+    finally:
+        sys.path.remove(str(folder))
+    return app.config, directory
 
 
 def _absolute(db_url: str) -> str:

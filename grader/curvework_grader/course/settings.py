@@ -1,6 +1,5 @@
 """course.toml, validated."""
 
-import json
 import math
 import re
 import tomllib
@@ -13,15 +12,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 
 from ..errors import CourseError
 from .dates import END_OF_DAY, parse_moment
+from .lenient import quote_bare_values
 
 SETTINGS_FILE = Path("course", "course.toml")
 RECORDS_FOLDER = Path("course", "records")
-
-_STRING_COMMENT_OR_VALUE = re.compile(
-    r""" "[^"\n]*" | '[^'\n]*' | \#.*
-    | =[ \t]* (?P<bare> [^\s"'\[{#=] [^"'\#}=\n]*? ) (?= [ \t]* (?: \# | } | $ | , [^,=\n]* = ) ) """,
-    re.MULTILINE | re.VERBOSE,
-)
 
 
 def _moment(default_time: time) -> BeforeValidator:
@@ -92,12 +86,15 @@ class Settings(Section):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    def exchange_from(self, folder: Path) -> Path | None:
+        return folder / self.exchange.expanduser() if self.exchange else None
+
 
 def load_settings(folder: Path) -> Settings:
     path = folder / SETTINGS_FILE
     try:
         text = path.read_text(encoding="utf-8-sig")
-        table = tomllib.loads(_quote_bare_values(text))
+        table = tomllib.loads(quote_bare_values(text))
     except tomllib.TOMLDecodeError as error:
         raise CourseError(
             f"{path} cannot be read: {error}. Write each setting once, as `name = value`, under its [heading]. "
@@ -106,56 +103,52 @@ def load_settings(folder: Path) -> Settings:
     except (OSError, ValueError) as error:
         raise CourseError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
     try:
-        settings = Settings.model_validate(table, context={"zone": _zone(table, path)})
+        settings = Settings.model_validate(table, context={"zone": _zone(table, folder)})
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"]))
-        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        # A misspelt setting may also be a missing one, and the misspelling has a line.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        where, name = setting_at(folder, *first["loc"]), ".".join(map(str, first["loc"]))
+        cause = _unknown(str(first["loc"][-1])) if first["type"] == "extra_forbidden" else first["msg"]
         cause = cause.removeprefix("Value error, ")
-        line = _line_of(first["loc"], text)
-        raise CourseError(f"{path}{line}: {where}: {cause}. docs/instructors.md lists the settings.") from error
+        raise CourseError(f"{where}: {name}: {cause}. docs/instructors.md lists the settings.") from error
     for name, week in settings.weeks.items():
         if week.release and week.due and week.due < week.release:
-            raise CourseError(f"{path}: weeks.{name} is due before it is released. Correct one of the two dates.")
+            where = setting_at(folder, "weeks", name, "due")
+            raise CourseError(f"{where}: weeks.{name} is due before it is released. Correct one of the two dates.")
         if week.extensions and not week.due:
-            raise CourseError(f"{path}: weeks.{name} has extensions but no due date. Add `due`.")
+            where = setting_at(folder, "weeks", name, "extensions")
+            raise CourseError(f"{where}: weeks.{name} has extensions but no due date. Add `due`.")
     return settings
 
 
-def _zone(table: dict[str, Any], path: Path) -> ZoneInfo:
+def setting_at(folder: Path, *names: int | str) -> str:
+    """The file, with the line of a setting or else of its table. tomllib keeps no positions."""
+    path, position = folder / SETTINGS_FILE, 0
+    text = re.sub("#.*", "", path.read_text(encoding="utf-8-sig"))
+    for name in (name for name in names if isinstance(name, str)):
+        found = re.compile(rf"""(?<![\w-]){re.escape(name)}["']?[ \t]*[=.\]]""").search(text, position)
+        if not found:
+            break
+        position = found.end()
+    number = text.count("\n", 0, position) + 1
+    return f"{path}, line {number}" if position else str(path)
+
+
+def _unknown(name: str) -> str:
+    homes: dict[str, type[Section]] = {
+        "under [late]": LatePolicy,
+        "under [limits]": LimitSettings,
+        "under a [weeks.NAME]": WeekSettings,
+        "above the first [heading]": Settings,
+    }
+    home = next((home for home, section in homes.items() if name in section.model_fields), None)
+    return f"this setting belongs {home}" if home else "there is no such setting"
+
+
+def _zone(table: dict[str, Any], folder: Path) -> ZoneInfo:
     name = table.get("time_zone", "UTC")
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, TypeError, OSError) as error:
-        raise CourseError(f'{path}: time_zone: "{name}" is unknown. Use a name such as "America/Chicago".') from error
-
-
-def _line_of(names: tuple[int | str, ...], text: str) -> str:
-    """Where a setting is written, or nothing if it is not. tomllib keeps no positions."""
-    text, position = re.sub("#.*", "", text), 0
-    for name in (name for name in names if isinstance(name, str)):
-        found = re.compile(rf"""(?<![\w-]){re.escape(name)}["']?[ \t]*[=.\]]""").search(text, position)
-        if not found:
-            return ""
-        position = found.end()
-    number = text.count("\n", 0, position) + 1
-    return f", line {number}"
-
-
-def _is_toml(value: str) -> bool:
-    try:
-        tomllib.loads(f"value = {value}")
-    except tomllib.TOMLDecodeError:
-        return False
-    return True
-
-
-def _quote_bare_values(text: str) -> str:
-    """People type `due = 8 Feb 2027` or `time_zone = America/Chicago`, and TOML allows neither without quotes."""
-
-    def quoted(found: re.Match[str]) -> str:
-        value = found["bare"] or ""
-        is_date = re.search(r"\d", value) and len(re.findall(r"[^\W_]+", value)) >= 3
-        return f"= {json.dumps(value)}" if is_date or (value and not _is_toml(value)) else found[0]
-
-    return _STRING_COMMENT_OR_VALUE.sub(quoted, text)
+        where = setting_at(folder, "time_zone")
+        raise CourseError(f'{where}: time_zone: "{name}" is unknown. Use a name such as "America/Chicago".') from error

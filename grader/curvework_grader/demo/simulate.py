@@ -42,7 +42,7 @@ def _answers(assignment: Assignment, struggle: float, chance: random.Random) -> 
     answers = {}
     for question, model in list(solution.items())[:finished]:
         attempts = [attempt for attempt in assignment.week.attempts if attempt.question == question]
-        wrong = [attempt.source for attempt in attempts if "mistake" in attempt.metadata]
+        wrong = [attempt.source for attempt in attempts if attempt.mistake]
         right = [a.source for a in attempts if not a.metadata.keys() & {"mistake", "also_loses"}]
         answers[question] = chance.choice(wrong if wrong and chance.random() < 0.55 * struggle else [model, *right])
     return answers

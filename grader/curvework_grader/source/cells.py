@@ -1,17 +1,18 @@
 """Read an author's MyST notebook, remembering where each cell stands in its file."""
 
-import re
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jupytext
+from jupytext import myst
 
 from ..errors import CourseError
 from .slips import slips
 
-# Text up to the next heading that is not inside a fence: each section gets a cell of its own.
-_SECTION = re.compile(r"(?ms)(?:^```.*?^```|.)(?:^```.*?^```|(?!^#{2,6} ).)*")
+# Text pasted from a word processor has these. jupytext counts them as line ends, and its parser does not.
+_ODD_LINE_ENDS = dict.fromkeys(map(ord, "\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
 
 @dataclass(frozen=True)
@@ -27,38 +28,60 @@ class SourceCell:
         return self.metadata.get("question")
 
     @property
+    def mistake(self) -> str | None:
+        return None if (name := self.metadata.get("mistake")) is None else str(name)
+
+    @property
     def where(self) -> str:
-        return f"{self.path}, line {self.line}"
+        return self.where_is("")
+
+    def where_is(self, text: str) -> str:
+        """The first line that has this text or, failing that, the cell's first."""
+        lines_before = self.source.count("\n", 0, max(self.source.find(text.strip()), 0))
+        return f"{self.path}, line {self.line + lines_before}"
 
     def tagged(self, tag: str) -> bool:
         return tag in self.metadata.get("tags", [])
 
 
 def read_source(path: Path) -> list[SourceCell]:
+    """Plain text is cut at its headings, so that each section has a cell of its own."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        for line, slip in slips(text):
+        text = path.read_text(encoding="utf-8-sig").translate(_ODD_LINE_ENDS)
+        tokens, lines = myst.get_parser().parse(text + "\n"), text.split("\n")
+        for line, slip in slips(tokens, lines):
             raise CourseError(f"{path}, line {line}: {slip}")
-        notebook = jupytext.myst.myst_to_notebook(text, add_source_map=True)
+        notebook = myst.myst_to_notebook(text, add_source_map=True)
     except CourseError:
         raise
     except FileNotFoundError as error:
         raise CourseError(f"{path} is missing. docs/authors.md lists the files of a week.") from error
     except Exception as error:
         raise CourseError(f"{path} cannot be read: {' '.join(str(error).split())}. Mend it.") from error
+    headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.level == 0 and t.markup.startswith("##")]
     cells = []
-    lines = text.split("\n")
     for cell, start in zip(notebook.cells, notebook.metadata["source_map"], strict=True):
-        whole = cell.cell_type == "code" or cell.metadata
-        for source in filter(None, map(str.strip, [cell.source] if whole else _SECTION.findall(cell.source))):
+        if source := cell.source.strip():
             opening = source.partition("\n")[0].strip()
-            found = (number for number in range(max(start - 1, 0), len(lines)) if lines[number].strip() == opening)
-            cells.append(SourceCell(cell.cell_type, source, dict(cell.metadata), path, next(found, start) + 1))
+            first = next((number for number in range(start, len(lines)) if lines[number].strip() == opening), start)
+            whole = cell.cell_type == "code" or cell.metadata.get("question") or cell.metadata.get("tags")
+            for number, part in _cut(source, first, [] if whole else headings):
+                cells.append(SourceCell(cell.cell_type, part, dict(cell.metadata), path, number + 1))
     return cells
+
+
+def _cut(source: str, first: int, cuts: list[int]) -> Iterator[tuple[int, str]]:
+    """The parts of a text that begins on line `first`, each with its own first line."""
+    lines = source.split("\n")
+    inside = [cut - first for cut in cuts if first < cut < first + len(lines)]
+    for begin, end in itertools.pairwise([0, *inside, len(lines)]):
+        yield first + begin, "\n".join(lines[begin:end]).strip()
 
 
 def the_one_tagged(cells: list[SourceCell], tag: str, path: Path) -> SourceCell:
     found = [cell for cell in cells if cell.tagged(tag) and cell.cell_type == "code"]
-    if len(found) != 1:
-        raise CourseError(f"{path} has {len(found)} code cells tagged {tag}. It needs exactly one.")
+    if not found:
+        raise CourseError(f"{path} has no code cell tagged {tag}. Begin one with `:tags: [{tag}]`.")
+    if len(found) > 1:
+        raise CourseError(f"{found[1].where}: the cell on line {found[0].line} is tagged {tag} too. Join the two.")
     return found[0]

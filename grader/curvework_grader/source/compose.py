@@ -53,7 +53,6 @@ def worked_assignment(week: Week) -> NotebookNode:
 
 def student_lesson(week: Week, solved: bool = False) -> NotebookNode:
     cells = []
-    first_code = next((cell for cell in week.lesson if cell.cell_type == "code"), None)
     for cell_id, cell in _with_ids([cell for cell in week.lesson if solved or not cell.tagged("explanation")]):
         question = week.key.steps.get(cell.question or "")
         if isinstance(question, Question):
@@ -62,14 +61,19 @@ def student_lesson(week: Week, solved: bool = False) -> NotebookNode:
             cells.append(_cell("code", f"{cell_id}-answer", cell.source if solved else f"{_stub(question)}\n", ours))
             cells.append(_cell("code", cell_id, f'practice.check("{question.name}")', {"tags": ["practice-check"]}))
         else:
-            loader = f'\n\npractice = cw.Practice("{week.practice_file}")' if cell is first_code else ""
             tags = {"tags": tags_} if (tags_ := cell.metadata.get("tags")) else {}
-            cells.append(_cell(cell.cell_type, cell_id, cell.source + loader, tags))
+            cells.append(_cell(cell.cell_type, cell_id, lesson_source(week, cell), tags))
     return _notebook(cells, week)
 
 
+def lesson_source(week: Week, cell: SourceCell) -> str:
+    """The first code cell also loads the practice questions."""
+    first = next((each for each in week.lesson if each.cell_type == "code"), None)
+    return cell.source + (f'\n\npractice = cw.Practice("{week.practice_file}")' if cell is first else "")
+
+
 def to_bytes(notebook: NotebookNode) -> bytes:
-    """As Jupyter saves it, and the same on every platform."""
+    """As Jupyter saves it, and the same on every platform. nbformat's writer would refuse a damaged notebook."""
     cells = [{**cell, "source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
     return (json.dumps({**notebook, "cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
 

@@ -4,9 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from ..errors import CourseError
 from ..files import digest, write_atomically
 from .week import Week
@@ -36,19 +33,15 @@ def check_unchanged(folder: Path, week: Week) -> None:
     if changed := sorted(set(promised["questions"]) ^ set(now["questions"])):
         raise CourseError(f"{week.name} is released, and its questions have changed: {', '.join(changed)}. {undo}")
     if changed := sorted(name for name, was in promised["data"].items() if now["data"].get(name) != was):
-        raise CourseError(f"{week.name} is released, and students' data would change: {', '.join(changed)}. {undo}")
+        raise CourseError(
+            f"{week.name} is released, and students' data would change: {', '.join(changed)}. They come from "
+            f"term_seed, data/ and {week.data_cell.path}, line {week.data_cell.line}. {undo}"
+        )
     if promised["notebook"] != now["notebook"]:
         raise CourseError(f"{week.name} is released as {promised['notebook']}.ipynb, and has been renamed. {undo}")
 
 
 def _promises(week: Week) -> dict[str, Any]:
-    samples = [week.data_cell.run(probe) for probe in PROBES]
-    tables = [name for name, value in samples[0].items() if isinstance(value, pd.DataFrame | pd.Series | np.ndarray)]
-    data = {name: digest(*(_as_text(sample[name]) for sample in samples)) for name in tables}
-    data |= {name: digest(content.replace(b"\r\n", b"\n")) for name, content in week.files.items()}
+    files = {name: digest(content.replace(b"\r\n", b"\n")) for name, content in week.files.items()}
     questions = sorted(cell.question for cell in week.assignment if cell.question)
-    return {"notebook": week.assignment_path.stem, "questions": questions, "data": data}
-
-
-def _as_text(table: Any) -> str:
-    return pd.DataFrame(table).to_csv(index=False, float_format="%.7g", lineterminator="\n")
+    return {"notebook": week.assignment_path.stem, "questions": questions, "data": week.table_digests(PROBES) | files}

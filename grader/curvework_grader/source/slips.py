@@ -1,5 +1,6 @@
 """Slips in a MyST notebook's markup, which jupytext would pass over or report without a line."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -14,17 +15,43 @@ TEXT_FORM = 'Write it with double quotes, as in `+++ {"question": "advice"}` or 
 _SETTING = re.compile(rf"(:?)(?:{'|'.join(SETTINGS)}): *(?:\w+|\[.*\]) *$", re.MULTILINE)
 
 
-def slips(text: str) -> Iterator[tuple[int, str]]:
+def slips(tokens: list[Any], lines: list[str]) -> Iterator[tuple[int, str]]:
     """The line of each slip, and what to do about it."""
-    for token in myst.get_parser().parse(text + "\n"):
-        if token.level == 0 and token.type in ("fence", "myst_block_break"):
-            found = _in_fence(token) if token.type == "fence" else _in_break(token)
-            yield from ((token.map[0] + 1, slip) for slip in found)
+    for token in tokens:
+        if token.type == "fence":
+            yield from ((token.map[0] + 1, slip) for slip in _in_fence(token, lines))
+        elif token.type == "myst_block_break" and token.level == 0:
+            yield from ((token.map[0] + 1, slip) for slip in _in_break(token))
+    yield from _swallowed_sections([token for token in tokens if token.level == 0 and token.map])
 
 
-def _in_fence(token: Any) -> Iterator[str]:
-    if re.search(rf"(?m)^{token.markup}\{{code-cell", token.content):
-        yield f"this cell runs into the next one. Close it with {token.markup} on a line of its own."
+def _swallowed_sections(tokens: list[Any]) -> Iterator[tuple[int, str]]:
+    """Students never see a model answer or an explanation, so one left open would hide the next question."""
+    section, hidden, swallowed = "h6", None, None
+    for previous, token in itertools.pairwise([*tokens[:1], *tokens]):
+        is_break = token.type == "myst_block_break"
+        if is_break or (token.type == "fence" and token.info.startswith(myst.CODE_DIRECTIVE)):
+            if swallowed and not (is_break and not token.content):
+                break
+            settings = myst.read_cell_metadata(token, 0) if is_break else {}
+            hidden = token if "question" in settings or "explanation" in settings.get("tags", []) else None
+            swallowed = None
+        elif token.type == "heading_open" and not hidden:
+            section = max(token.tag, "h2")
+        elif token.type == "heading_open" and previous is not hidden and token.tag <= section:
+            swallowed = swallowed or token
+    if hidden and swallowed:
+        heading = swallowed.map[0] + 1
+        yield hidden.map[0] + 1, f"this cell hides the section on line {heading}. End it with +++ on a line of its own."
+
+
+def _in_fence(token: Any, lines: list[str]) -> Iterator[str]:
+    closed = "".join(lines[token.map[1] - 1 : token.map[1]]).strip().startswith(token.markup)
+    if token.level > 0:
+        if token.info.startswith(myst.CODE_DIRECTIVE):
+            yield "a code cell inside a list or a quotation is shown as text, and never run. Remove its indent."
+    elif not closed or re.search(rf"(?m)^{token.markup}\{{code-cell", token.content):
+        yield f"this cell runs into what follows. Close it with {token.markup} on a line of its own."
     elif token.info.startswith(myst.CODE_DIRECTIVE):
         try:
             settings, body = myst.read_fenced_cell(token, 0, "Code")

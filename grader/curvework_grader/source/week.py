@@ -1,13 +1,19 @@
 """One week's folder in solutions/."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from ..course.folder import Course
+from ..course.settings import setting_at
 from ..errors import CourseError
-from ..files import read_folder
+from ..files import digest, read_folder
 from ..keys.declare import Question, Step, Written
 from ..keys.load import DataCell, Key, Truth, load_key
 from .cells import SourceCell, read_source, the_one_tagged
@@ -27,7 +33,8 @@ class Week:
         if name not in settings.weeks:
             raise CourseError(f"{name} is a plain nbgrader assignment. Use `nbgrader generate_assignment {name}`.")
         if not folder.is_dir():
-            raise CourseError(f"{folder} is missing. Add it, or remove {name} from course.toml.")
+            where = setting_at(course.folder, "weeks", name)
+            raise CourseError(f"{where}: there is no folder solutions/{name}. Add it, or correct this name.")
         return cls(name, folder, settings.term_seed)
 
     def _the_file(self, ending: str) -> Path:
@@ -61,6 +68,9 @@ class Week:
         cells = self._matched(read_source(self.assignment_path), [*self.key.questions, *self.key.written])
         the_one_tagged(cells, "student-id", self.assignment_path)
         data = the_one_tagged(cells, "data", self.assignment_path)
+        for cell in (cell for cell in cells if not cell.tagged("explanation")):
+            if marker := re.search(r"(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS)", cell.source):
+                raise CourseError(f"{cell.where_is(marker[0])}: remove {marker[0]}. `build` adds nbgrader's markers.")
         if DRAW not in data.source:
             raise CourseError(f"{data.where}: the data cell must call {DRAW}, to give each student their own data.")
         seeded = data.source.replace(DRAW, f'cw.Draw(student_id, week="{self.name}", term="{self.term_seed}")')
@@ -81,15 +91,19 @@ class Week:
 
     @cached_property
     def data_cell(self) -> DataCell:
-        cell = the_one_tagged(self.assignment, "data", self.assignment_path)
-        return DataCell(cell.source, cell.path, cell.line)
+        return _data_cell(self.assignment, self.assignment_path)
 
     def truth(self, student_id: str) -> Truth:
         return Truth(self.key, self.data_cell.run(student_id))
 
     def lesson_truth(self) -> Truth:
-        cell = the_one_tagged(self.lesson, "data", self.lesson_path)
-        return Truth(self.key, DataCell(cell.source, cell.path, cell.line).run())
+        return Truth(self.key, _data_cell(self.lesson, self.lesson_path).run())
+
+    def table_digests(self, student_ids: Sequence[str]) -> dict[str, str]:
+        """A fingerprint of each table or array that the data cell makes for these students."""
+        samples = [self.data_cell.run(student_id) for student_id in student_ids]
+        names = [name for name, value in samples[0].items() if isinstance(value, pd.DataFrame | pd.Series | np.ndarray)]
+        return {name: digest(*(_as_text(sample[name]) for sample in samples)) for name in names}
 
     def _matched(self, cells: list[SourceCell], questions: Sequence[Step]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
@@ -120,3 +134,14 @@ class Week:
             f"key.py has no question called {name}. Give its function that name, under @question, @practice or "
             f"@written. This notebook's are: {', '.join(each.name for each in questions) or 'none yet'}."
         )
+
+
+def _data_cell(cells: list[SourceCell], path: Path) -> DataCell:
+    cell = the_one_tagged(cells, "data", path)
+    return DataCell(cell.source, cell.path, cell.line)
+
+
+def _as_text(table: Any) -> str:
+    if isinstance(table, np.ndarray) and table.ndim not in (1, 2):
+        table = table.ravel()
+    return pd.DataFrame(table).to_csv(index=False, float_format="%.7g", lineterminator="\n")

@@ -8,6 +8,7 @@ import pytest
 from curvework_grader.course.folder import Course
 from curvework_grader.course.settings import load_settings
 from curvework_grader.errors import CourseError
+from curvework_grader.source.cells import read_source
 from curvework_grader.source.week import Week
 
 KEY = """from curvework_grader.keys import Criterion, Number, question, written
@@ -65,6 +66,12 @@ def facts(folder, old, new):
         ("(student_id)\n```", "(student_id)", "md, line 5: .*Close it"),
         ("{code-cell} ipython3\n:question", "python\n:question", "md, line 9: .*Open a code cell"),
         ('{"question": "advice"}', "{question: advice}", "md, line 13: .*double quotes"),
+        ("2.5\n```", "2.5", "md, line 9: .*Close it"),
+        ("Water them.", "Water them.\n## Next question", "md, line 13: .*hides the section on line 15"),
+        ("Because.", "Because.\n## Next question", "md, line 15: .*hides the section on line 17"),
+        ("Because.", "- ```{code-cell}\n  1\n  ```", "md, line 16: .*Remove its indent"),
+        ("peak = 2.5", "peak = 2\n### BEGIN SOLUTION", "md, line 12: remove BEGIN SOLUTION"),
+        (":question: peak", ":question: peak\n:tags: [data]", "md, line 12: the cell on line 7 is tagged data too"),
         ("explanation", "explaination", "md, line 15: .*Write explanation"),
         (":question: peak\n", "", "py, line 2: a-assignment.md .*`:question: peak`"),
         ("def peak", "def top", "md, line 11: key.py has no question called peak.*top, advice"),
@@ -92,6 +99,12 @@ def test_a_written_question_needs_no_numbers_and_other_tags_are_allowed(tmp_path
         ("14 2027", "14", "line 9: weeks.b.due: .*needs a day, a month and a year"),
         ("= 10", "= 10%", "line 5: late.percent_per_day: .*number"),
         ("[weeks.b]", "[week.b]", "line 8: week: there is no such setting"),
+        ("America/Chicago", "Chicago", "line 3: time_zone"),
+        ("[late]", "# [late]", "line 5: percent_per_day: this setting belongs under .late."),
+        ("percent_per_day", "percent_a_day", "line 5: late.percent_a_day: there is no such setting"),
+        ("percent_per_day", "cap_percent", "line 4: late.percent_per_day: Field required"),
+        ("[weeks.b]", "[weeks.b]\nrelease = 2028-01-01", "line 10: weeks.b is due before"),
+        ("due = March 14 2027", "", "line 10: weeks.b has extensions but no due date"),
         ("s1 =", "s1:", "line 10.*`name = value`"),
     ],
 )
@@ -110,3 +123,15 @@ def test_a_week_that_is_not_in_the_settings(tmp_path):
     shutil.copy(Path(__file__).parents[3] / "nbgrader_config.py", tmp_path)
     with pytest.raises(CourseError, match=r"needs a \[weeks.NAME\] table"):
         Course.open(tmp_path).resolve("9")
+    with pytest.raises(CourseError, match="line 8: there is no folder solutions/b"):
+        Week.of(Course.open(tmp_path), "b")
+
+
+def test_sections_keep_their_lines_through_pasted_text_and_jupyterlabs_metadata(tmp_path):
+    text = (
+        '+++ {"editable": true}\n\nOne\u2028\v two\n\n## A\n~~~\n## comment\n~~~\n## A\n```{code-cell}\n\nx\n```\nEnd'
+    )
+    (tmp_path / "a.md").write_text(text, encoding="utf-8")
+    assert [(cell.line, cell.source) for cell in read_source(tmp_path / "a.md")] == [
+        (3, "One   two"), (5, "## A\n~~~\n## comment\n~~~"), (9, "## A"), (12, "x"), (14, "End"),
+    ]  # fmt: skip

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
+from curvework_grader.build import prove
 from curvework_grader.files import read_folder
-from curvework_grader.source.released import remember_release
+from curvework_grader.source.released import check_unchanged, remember_release
 from support import curvework, edit, hand_in, load, marks
 
 OWN_WEEK = {
@@ -100,7 +101,7 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
     [
         ("key.py", "-b1 / (2 * b2)", "-b1 / (2 * b3)", "key.py", 10, "NameError"),
         ("key.py", "plants.water**2))\n", "plants.water**2)\n", "key.py", 5, "SyntaxError"),
-        ("key.py", "-b1 / (2 * b2)", "-b1 / (2.1 * b2)", "plants-assignment.md", 29, "should score in full"),
+        ("key.py", "-b1 / (2 * b2)", "-b1 / (2.1 * b2)", "plants-assignment.md", 29, "in full.*key.py, line 7, which"),
         ("key.py", "peak < 70", "peak < 40.5", "key.py", 12, "inside is false"),
         ("key.py", "-b1 / b2", "-b1 / b2 / 2", "key.py", 7, "told from the right answer for only 0%"),
         ("key.py", 'points=1, section="Squares"', 'points=1, section="Cubes"', "key.py", 7, 'no heading "Cubes"'),
@@ -113,14 +114,26 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
          "plants-assignment.md", 22, "students would see this"),
         ("plants-lesson.md", "import curvework as cw", "import curvework as cw\nimport sys; print(1, file=sys.stderr)",
          "plants-lesson.md", 5, "warns"),
+        ("plants-lesson.md", "import curvework as cw", "import numpy", "plants-lesson.md", 5, "'cw' is not defined"),
+        ("key.py", 'section="Squares"', 'section="Cubes"', "key.py", 3, 'no heading "Cubes"'),
+        ("attempts.md", ":mistake: no-two", ":mistake: no-too", "attempts.md", 4, "no-too. Its mistakes are: no-two"),
+        ("plants-assignment.md", "import curvework as cw", "import curvwork", "plants-assignment.md", 5, "curvwork"),
+        ("plants-assignment.md", "poly(water, 2)", "poly(watr, 2)", "plants-assignment.md", 22, "watr"),
+        ("plants-assignment.md", ", 50)", ", 50).sample(40)", "plants-assignment.md", 15, "differs each time"),
+        ("plants-assignment.md", "## The peak", "```{code-cell}\n:tags: [explanation]\n1 / 0\n```",
+         "plants-assignment.md", 27, "ZeroDivisionError"),
+        ("data/plants.csv", "\n1", "\n,\n1", "key.py", 5, "missing values"),
+        ("data/plants.csv", ",", ";", "key.py", 5, 'sep=";"'),
     ],
 )  # fmt: skip
-def test_a_slip_is_reported_with_its_file_and_line_and_nothing_is_written(
-    course, own_week, file, old, new, blamed, line, message
+def test_a_slip_is_reported_once_with_its_file_and_line_and_nothing_is_written(
+    course, own_week, monkeypatch, file, old, new, blamed, line, message
 ):
+    monkeypatch.setattr(prove, "TRIAL_IDS", 10)
     edit(own_week / file, old, new)
     report = curvework(course, "build", 9, succeeds=False).err
     assert re.search(f"{re.escape(blamed)}, line {line}: .*{message}", report), report
+    assert len(report.removesuffix("09-plants was not built.\n").splitlines()) == 1, report
     assert not (course / "notebooks/09-plants").exists()
 
 
@@ -135,7 +148,7 @@ def test_a_slip_is_reported_with_its_file_and_line_and_nothing_is_written(
 def test_a_released_week_keeps_its_data(course, own_week, file, old, new):
     remember_release(course, load(course, "09-plants").week)
     edit(own_week / "plants-assignment.md", "## The peak", "## The very top")
-    curvework(course, "build", 9)
+    check_unchanged(course, load(course, "09-plants").week)
     edit(course / file, old, new)
     assert "students' data would change" in curvework(course, "build", 9, succeeds=False).err
 
