@@ -43,11 +43,11 @@ def try_ids(week: Week, count: int) -> Luck:
             _try_one(week, student_id, luck)
         except KeyFault as fault:
             if (where := str(fault).partition(": ")[0]) not in luck.faults:
-                luck.faults[where] = f'{fault} (for the id "{student_id}"){_likely_cause(week, student_id)}'
+                luck.faults[where] = f'{fault} (for the id "{student_id}"){_likely_cause(week, student_id, fault)}'
     return luck
 
 
-def _likely_cause(week: Week, student_id: str) -> str:
+def _likely_cause(week: Week, student_id: str, fault: KeyFault) -> str:
     """Two things that a spreadsheet does to a CSV file show only as a failure in the key."""
     try:
         data = week.data_cell.run(student_id)
@@ -56,7 +56,7 @@ def _likely_cause(week: Week, student_id: str) -> str:
     for name, table in data.items():
         if isinstance(table, pd.DataFrame) and table.shape[1] == 1 and ";" in str(table.columns[0]):
             return f'. {name} has one column, "{table.columns[0]}": read its file with sep=";"'
-        if isinstance(table, pd.DataFrame) and table.isna().any(axis=None):
+        if isinstance(table, pd.DataFrame) and isinstance(fault.__cause__, ValueError) and table.isna().any(axis=None):
             return f". {name} has missing values, perhaps from empty rows: drop them in the data cell, with .dropna()"
     return ""
 

@@ -166,7 +166,8 @@ def _configured(folder: Path) -> tuple[Config, CourseDirectory]:
                 Application.load_config_file(app, "nbgrader_config.py", path=root)
             directory = CourseDirectory(config=app.config, log=QUIET)
             directory.root, directory.db_url = directory.root, _absolute(directory.db_url)
-            if isinstance(plugin := app.config.AssignLatePenalties.get("plugin_class"), str):
+            plugin = app.config.AssignLatePenalties.get("plugin_class")
+            if isinstance(plugin, str) and not plugin.startswith("curvework_grader."):
                 import_item(plugin)
     finally:
         sys.path.remove(str(folder))
