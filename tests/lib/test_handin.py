@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell
 
 import curvework as cw
 from curvework.answers.form import NotReady
+from manual import blocks, command
 from support import ROOT, load, notebook_bytes, worked
 
 NAME = "wages-assignment.ipynb"
@@ -29,9 +30,10 @@ def small(*sources):
 
 def test_a_finished_notebook_that_holds_its_own_check_is_ready_and_is_left_unchanged(pristine_course, save):
     notebook = worked(pristine_course, " S123 ")
-    notebook.cells.append(new_code_cell(f'assert cw.check_notebook("{NAME}") is None'))
+    notebook.cells.append(new_code_cell(f"assert {blocks('students.md', 'text')[0].strip()} is None"))
     path = save(notebook)
-    done = subprocess.run([sys.executable, "-m", "curvework", path], capture_output=True, text=True, timeout=200)
+    _, *arguments = command("students.md", "python -m curvework")
+    done = subprocess.run([sys.executable, *arguments], cwd=path.parent, capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("Ready to hand in.") and "`s123`" in done.stdout
     assert path.read_bytes() == notebook_bytes(notebook)

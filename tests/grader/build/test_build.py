@@ -3,6 +3,7 @@ import re
 import pytest
 
 from curvework_grader.build import prove
+from curvework_grader.build.publish import student_files
 from curvework_grader.files import read_folder
 from curvework_grader.source.released import check_unchanged, remember_release
 from support import curvework, edit, hand_in, load, marks
@@ -88,8 +89,7 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
     curvework(course, "build", 9)
     first = read_folder(course / "notebooks/09-plants")
     assert set(first) == {"data/plants.csv", "plants-assignment.ipynb", "plants-lesson.ipynb", "plants-practice.json"}
-    curvework(course, "build", 9)
-    assert read_folder(course / "notebooks/09-plants") == first
+    assert student_files(load(course, "09-plants")) == first
     with_numpy = "import numpy as np\ncurve = np.polynomial.Polynomial.fit(plants.water, plants.height, 2)"
     hand_in(course, "s1", week="09-plants", curve=with_numpy, peak="peak = curve.deriv().roots()")
     curvework(course, "grade", 9)

@@ -1,14 +1,19 @@
 """Nothing is lost, and nothing is stale."""
 
+import contextlib
 import errno
+import os
 import random
+import re
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -18,6 +23,7 @@ import plain
 from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.grade import deliver
 from curvework_grader.run import confine, launch
+from manual import command
 from support import ENVIRONMENT, WEEK, curvework, edit, hand_in, load, marks, standings
 
 pytestmark = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
@@ -216,16 +222,40 @@ def test_marks_depend_on_neither_order_nor_jobs(course, tmp_path):
     assert len({row["score"] for row in marks(course).values()}) >= 4
 
 
-def test_a_cluster_with_a_worker_killed_midway_gives_the_same_marks(tmp_path):
-    from distributed import LocalCluster
+@contextlib.contextmanager
+def dask_process(folder, words, ready):
+    """One of the manual's Dask commands, kept to loopback. Gives the process, and the address that it announces."""
+    private = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    options = {"cwd": folder, "env": ENVIRONMENT | {"DASK_TEMPORARY_DIRECTORY": str(folder)}, "start_new_session": True}
+    with (
+        tempfile.NamedTemporaryFile("w", dir=folder) as log,
+        subprocess.Popen([*words, *private], stderr=log, **options) as process,
+    ):
+        try:
+            deadline = time.monotonic() + 120
+            while not (found := re.search(rf"{ready}: +tcp://(\S+)\n", said := Path(log.name).read_text())):
+                assert process.poll() is None and time.monotonic() < deadline, said
+                time.sleep(0.05)
+            yield process, found[1]
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
+
+def test_a_cluster_with_a_worker_killed_midway_gives_the_same_marks(tmp_path):
     here, there = plain_class(tmp_path / "here", 24), plain_class(tmp_path / "there", 24)
     curvework(here, "grade", plain.NAME)
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, silence_logs=50, local_directory=tmp_path, **options
-    ) as cluster:
-        victim = psutil.Process(cluster.workers[0].pid)
+    with contextlib.ExitStack() as running:
+        scheduler = [*command("tas.md", "dask scheduler", SCHEDULER="127.0.0.1"), "--port", "0"]
+        _, address = running.enter_context(dask_process(tmp_path, scheduler, "Scheduler at"))
+        given = {"SCHEDULER": "127.0.0.1", "CORES": 1}
+        worker, grade = (
+            [word.replace("127.0.0.1:8786", address) for word in command("tas.md", line, **given)]
+            for line in ("dask worker", "curvework grade 3 --cluster")
+        )
+        worker += ["--host", "127.0.0.1"]
+        running.enter_context(dask_process(tmp_path, worker, "Registered to"))
+        victim, _ = running.enter_context(dask_process(tmp_path, [*worker, "--no-nanny"], "Registered to"))
         done_at_kill = []
 
         def kill():
@@ -237,7 +267,7 @@ def test_a_cluster_with_a_worker_killed_midway_gives_the_same_marks(tmp_path):
 
         killer = threading.Thread(target=kill)
         killer.start()
-        curvework(there, "grade", plain.NAME, "--cluster", cluster.scheduler_address)
+        curvework(there, *(plain.NAME if word == "3" else word for word in grade[1:]))
         killer.join()
     assert 4 <= done_at_kill[0] < 20
     assert gradebook_rows(there / "gradebook.db") == gradebook_rows(here / "gradebook.db")

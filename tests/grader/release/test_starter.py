@@ -16,6 +16,7 @@ from curvework_grader.files import read_folder, write_folder
 from curvework_grader.release.archives import zipped
 from curvework_grader.release.starter.environment import Environment
 from curvework_grader.release.starter.work import LEDGER, checksum, receive
+from manual import command
 from support import WEEK, notebook_bytes, run, worked
 
 
@@ -91,7 +92,10 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
     with zipfile.ZipFile(first_release / "course/records/kit.zip") as archive:
         archive.extractall(tmp_path / "My downloads")
     kit, work = tmp_path / "My downloads/curvework-kit", tmp_path / "my work"
-    start = [sys.executable, "-S", "start.py", "--folder", work]  # -S: the standard library alone
+    start, check = (
+        [sys.executable, "-S", *command("students.md", line)[1:], "--folder", work]  # -S: the standard library alone
+        for line in ("python3 start.py", "python3 start.py --check")
+    )
     own = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     variables = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"} | own
     variables["PIP_COMPILE"] = "0"  # compiling every module would double the time
@@ -121,5 +125,7 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
         assert f"No module named '{staff}'" in tried.stderr
 
     (work / WEEK / "wages-assignment.ipynb").write_bytes(notebook_bytes(worked(first_release, "s123")))
-    again = run(kit, *start, "--check", "wages-assignment.ipynb", env=variables).stdout
+    again = run(kit, *check, env=variables).stdout
     assert "Ready to hand in" in again and "Installing" not in again
+    only_install = command("students.md", "start.py --no-launch")
+    run(kit, sys.executable, *only_install, "--folder", work, env=variables, timeout=60)
