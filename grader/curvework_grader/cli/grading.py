@@ -86,6 +86,8 @@ def demo(
     _summarise(course, name, summary, time.monotonic() - started)
     results = {student: summary.standings[student].result for student in simulated}
     slips = {s: {v.outcome for v in result.verdicts} for s, result in results.items() if result and not result.held}
+    if not slips:
+        raise CourseError("Every submission was held, for the reasons above, so there is no feedback to show.")
     example = max(slips, key=lambda student: len(slips[student] & {"followed", "wrong"}))
     say("\nOpen these:")
     say(f"  Feedback   {shown(next(course.path('feedback', name, example).glob('*.html')))}")

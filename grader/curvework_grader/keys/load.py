@@ -37,9 +37,10 @@ def blaming(path: Path, line: int = 1) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        detail = error.errors()[0]["msg"] if isinstance(error, ValidationError) else " ".join(str(error).split())
         if isinstance(error, SyntaxError) and error.filename == str(path):
             lines.append(error.lineno)
-        detail = error.errors()[0]["msg"] if isinstance(error, ValidationError) else " ".join(str(error).split())
+            detail = error.msg
         raise KeyFault(f"{path}, line {lines[-1] if lines else line}: {type(error).__name__}: {detail}") from error
 
 

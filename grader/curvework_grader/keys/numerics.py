@@ -41,6 +41,7 @@ class Fit:
     unscaled: Array  # the inverse of X'X
     given_covariance: Array | None = None  # None means classical
     rows: NDArray[np.intp] | None = None  # positions in the data, when a student used only some rows
+    redundant: int = 0  # how many of a student's columns added nothing to the others
 
     @property
     def n(self) -> int:
@@ -49,7 +50,7 @@ class Fit:
     @property
     def df(self) -> int:
         """Residual degrees of freedom."""
-        return self.n - self.design.shape[1]
+        return self.n - self.design.shape[1] + self.redundant
 
     @cached_property
     def fitted(self) -> Array:
@@ -142,6 +143,8 @@ def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     size = augmented.shape[1] - 1
     design = augmented[:, :size].copy(order="F")
     lengths = np.sqrt((design * design).sum(axis=0))
+    if not np.isfinite(lengths).all():
+        raise ValueError("a column has missing or infinite values")
     if not lengths.all() or len(response) < size:
         raise ValueError("the columns are not independent")
     # With y as a last column, R holds Q'y too, and Q need never be formed.

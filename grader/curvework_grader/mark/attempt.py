@@ -1,5 +1,6 @@
 """Decide whether a wrong answer was a real attempt, and so may be built on, and recover its value."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -40,16 +41,28 @@ def own_fit(answer: ModelAnswer, true_fit: Fit, frames: Sequence[pd.DataFrame]) 
         return None
     rows, available = located
     order = np.argsort(rows)
-    try:
-        fit = ols(answer.response[order], answer.design[order], intercept=False)
-    except (ValueError, np.linalg.LinAlgError):
-        return None
-    spread = fit.y.std()
-    genuine = np.allclose(fit.fitted, answer.fitted[order], rtol=0, atol=1e-5 * spread)
-    if not genuine or min(fit.fitted.std(), fit.residuals.std()) <= 1e-6 * spread:
+    fit = next((each for each in _solutions(answer, order) if _reproduces(each, answer.fitted[order])), None)
+    if fit is None or min(fit.fitted.std(), fit.residuals.std()) <= 1e-6 * fit.y.std():
         return None
     covariance = None if answer.cov_type == "nonrobust" else answer.covariance
     return replace(fit, given_covariance=covariance, rows=None if rows_used == available else rows[order])
+
+
+def _solutions(answer: ModelAnswer, order: NDArray[np.intp]) -> Iterator[Fit]:
+    """The exact one, and then statsmodels' own for columns that repeat each other or are lost to rounding."""
+    y, design = answer.response[order], answer.design[order]
+    with contextlib.suppress(ValueError, np.linalg.LinAlgError):
+        yield ols(y, design, intercept=False)
+    rows, terms = design.shape
+    redundant = answer.df_resid - (rows - terms)
+    if redundant in range(1, terms):
+        with contextlib.suppress(np.linalg.LinAlgError):
+            inverse = np.linalg.pinv(answer.design, rcond=1e-15)  # in their row order, for the same rounding
+            yield Fit(y, design, inverse @ answer.response, inverse @ inverse.T, redundant=int(redundant))
+
+
+def _reproduces(fit: Fit, fitted: NDArray[np.float64]) -> bool:
+    return np.allclose(fit.fitted, fitted, rtol=0, atol=1e-5 * fit.y.std())
 
 
 def _locate_rows(

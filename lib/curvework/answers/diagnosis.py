@@ -84,6 +84,11 @@ def _model_clue(answer: ModelAnswer, target: ModelTarget) -> str:
     rows = len(target.fitted)
     if len(answer.fitted) != rows:
         return f"Your model was fitted to {len(answer.fitted):,} rows. The one asked for uses {rows:,}."
+    if (estimated := rows - answer.df_resid) < len(answer.terms) and not target.same_fit(answer):
+        return (
+            f"Only {estimated:g} of your {len(answer.terms)} coefficients could be estimated. Either some terms repeat "
+            "others, or high powers were lost to rounding, which `poly` avoids."
+        )
     if answer.df_resid != target.df_resid:
         return (
             f"Your model estimates {rows - answer.df_resid:g} coefficients, counting any intercept. "

@@ -13,7 +13,7 @@ from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.grade.examine import examine, job_for, read
 from curvework_grader.run import confine
 from curvework_grader.run.supervise import run_job
-from support import WEEK, curvework, edit, hand_in, load, marks, notebook_bytes, run, standings, worked
+from support import WEEK, curvework, edit, hand_in, load, make_course, marks, notebook_bytes, run, standings, worked
 
 pytestmark = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
 QUESTIONS = [
@@ -191,3 +191,18 @@ def test_a_slip_made_in_a_real_kernel_is_named_and_charged_once(course, browser,
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
     assert tab.title() != "run" and requested == [tab.url]
     tab.close()
+
+
+def test_a_fit_that_lost_terms_is_charged_once(tmp_path):
+    week = "01-overfitting"
+    course = make_course(tmp_path / "course", [week])
+    powers = 'terms = " + ".join(f"I(nitrogen**{power})" for power in range(1, 17))\n'
+    errors = "fresh_errors = [((fresh.grain - m.predict(fresh)) ** 2).mean() for m in (line, quadratic, wiggly)]"
+    for number in range(4):
+        data = "trial" if number % 2 else "trial.sample(frac=1)"
+        wiggly = f'{powers}wiggly = smf.ols("grain ~ " + terms, {data}).fit()'
+        hand_in(course, f"s{number}", week=week, wiggly=wiggly, fresh_errors=errors)
+    curvework(course, "grade", week)
+    for standing in standings(course, week).values():
+        lost = {v.question: v.message for v in standing.result.verdicts if v.points == 0}
+        assert list(lost) == ["wiggly"] and "lost to rounding" in lost["wiggly"]
