@@ -1,6 +1,7 @@
 """roster, export and return."""
 
-from collections import Counter
+import math
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..errors import CourseError
+from .advice import tally
 from .common import OptionalWeek, WeekArgument, app, count, open_course, say, shown
 
 if TYPE_CHECKING:
@@ -18,8 +20,9 @@ Worksheet = Annotated[Path | None, typer.Option(metavar="FILE", help="The gradin
 
 SOURCES = {"plain": "Plain download", "exchange": "Exchange"}
 UPLOAD = {
-    "canvas": 'On the assignment\'s page in Canvas, choose "Re-Upload Submissions".',
-    "moodle": 'In Moodle, choose "Upload multiple feedback files in a zip".',
+    "canvas": 'On the assignment\'s page in Canvas, choose "Re-Upload Submissions". Canvas gives each page the name '
+    "of the student's own upload, so tell the class to change its ending to .html.",
+    "moodle": 'In Moodle, choose "Upload multiple feedback files in a zip", after you have uploaded the marks.',
     "plain": "It has a folder for each student.",
 }
 
@@ -53,55 +56,37 @@ def export(
     file_format: Annotated[Literal["csv", "canvas", "moodle"], typer.Option("--format")] = "csv",
     worksheet: Worksheet = None,
     column: Annotated[str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")] = None,
+    out_of: Annotated[float | None, typer.Option(metavar="POINTS", help="Scale to its points in Canvas.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a week's marks or, with no WEEK, the term's."""
-    from ..lms.marks import Export, canvas_csv, moodle_csv
+    from ..lms.export import export_marks
     from ..lms.output import write_output
-    from ..lms.people import People
-    from ..lms.rename import finish_moves
-    from ..lms.tables import history_of
-    from ..record.book import Book, open_gradebook
-    from ..report.export import read_term, term_csv, week_csv
 
     if file_format == "moodle" and not (week and worksheet):
         raise CourseError("Moodle takes one week in its own worksheet. Download that, and give WEEK and --worksheet.")
     if worksheet and file_format != "moodle":
         raise CourseError("--worksheet is Moodle's. Add --format moodle, or leave it out.")
-    if column and not (week and file_format == "canvas"):
-        raise CourseError("--column names one Canvas assignment. Give WEEK and --format canvas, or leave it out.")
+    if (column or out_of is not None) and not (week and file_format == "canvas"):
+        raise CourseError("--column and --out-of are for one Canvas assignment. Give WEEK and --format canvas.")
+    if out_of is not None and not 0 < out_of < math.inf:
+        raise CourseError("--out-of is the assignment's points in Canvas. Give a number above zero.")
     course = open_course()
-    name = course.resolve(week) if week else ""
-    with course.locked(), open_gradebook(course) as gradebook:
-        finish_moves(course, gradebook.engine)
-        with gradebook.engine.connect() as connection:
-            known = People.load(connection)
-            history = history_of(connection, name) if worksheet else {}
-        term = None if name else read_term(course, gradebook)
-        weeks = term.weeks if term else {column or name: Book(course, gradebook, name).standings()}
-    if not weeks:
-        raise CourseError("No week has any submissions yet. Run `curvework grade` first.")
-    standings = next(iter(weeks.values()))
-    if worksheet:
-        participants = {row.account: s for s, rows in history.items() for row in rows if row.source == "moodle"}
-        made = moodle_csv(worksheet, standings, known, participants)
-    elif file_format == "canvas":
-        made = canvas_csv(weeks, known)
-    else:
-        names = {student: person.name for student, person in known.by_id.items()}
-        content = term_csv(term, names) if term else week_csv(standings.values(), names)
-        made = Export(content, len(set().union(*weeks.values())))
+    name = course.resolve(week) if week else None
+    made, term = export_marks(course, name, file_format, worksheet=worksheet, column=column, out_of=out_of)
     write_output(course, output, made.content, overwrite)
     say(f"Wrote {count(made.students, 'student')} to {output}.")
     if term and term.waiting:
         say(f"Not counted, since nothing has been handed in: {', '.join(term.waiting)}.")
     if term and file_format == "csv":
-        every = (standing for own in weeks.values() for standing in own.values() if not standing.excused)
+        every = (standing for own in term.weeks.values() for standing in own.values() if not standing.excused)
         unsettled = {standing.student for standing in every if standing.status in ("held", "needs-marking")}
         _section("No total yet, because work is held or half-marked", sorted(unsettled))
     _section("Left out", by_reason(made.left_out))
     for note in made.notes:
         say(note)
+    if name and file_format != "csv" and made.students:
+        say(f"Next: curvework return {shlex.quote(name)}")
 
 
 @app.command("return")
@@ -137,8 +122,7 @@ def by_reason(left_out: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def tell_intake(intake: "Intake") -> None:
-    outcomes = Counter(intake.outcomes.values())
-    parts = ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))
+    parts = tally(intake.outcomes.values())
     source = SOURCES.get(intake.source, f"{intake.source.title()} download")
     say(f"{source}: {count(len(intake.outcomes), 'student')}{f' ({parts})' if parts else ''}.")
     for outcome, heading in (

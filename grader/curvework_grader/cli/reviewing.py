@@ -3,13 +3,13 @@
 import contextlib
 import signal
 import threading
-from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .advice import export_command, say_next_step, tally
 from .common import NoSandbox, WeekArgument, app, open_course, progress_bar, say, shown
 from .exporting import Overwrite
 
@@ -30,7 +30,8 @@ def mark(
     """Mark written answers in the browser, question by question, and settle held work."""
     import webbrowser
 
-    from ..marking_page.server import marking_server, refresh_feedback
+    from ..marking_page.refresh import refresh_feedback
+    from ..marking_page.server import marking_server
 
     course = open_course()
     name = course.resolve(week)
@@ -45,14 +46,12 @@ def mark(
     say("\nYour marks are saved.")
     with progress_bar("Updating feedback") as progress:
         standings = refresh_feedback(open_course(), name, not no_sandbox, progress)  # course.toml may have changed
-    statuses = Counter(standing.status for standing in standings.values())
-    say(f"{name}: " + ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items())) + ".")
+    say(f"{name}: {tally(standing.status for standing in standings.values())}.")
     if any(standing.result is None and standing.status != "missing" for standing in standings.values()):
         say(f"Work that curvework has not graded got no new feedback. Next: curvework grade {name}")
-    elif statuses["needs-marking"] or statuses["held"]:
-        say(f"Feedback is up to date. To go on marking: curvework mark {name}")
     else:
-        say(f"Feedback is up to date. Next: curvework export {name} --format csv --output marks.csv")
+        say("Feedback is up to date.")
+        say_next_step(course, name, standings.values())
 
 
 @app.command()
@@ -85,7 +84,7 @@ def status() -> None:
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
     if any(week.release or week.due for week in weeks):
         say(f"Times are in {course.zone}.")
-    command, why = next_command(weeks, datetime.now(UTC))
+    command, why = next_command(weeks, datetime.now(UTC), lambda name: export_command(course, name))
     say(f"\nNext: {command}\n      ({why})" if command else why)
 
 

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from ..errors import CourseError
 from ..files import is_litter
@@ -39,10 +40,8 @@ def open_archive(path: Path) -> Iterator[Members]:
     elif path.suffix.casefold() == ".ipynb":
         yield _checked(str(path), iter([(path.name, False, Member(path.stat().st_size, path.read_bytes))]))
     else:
-        with _reading(str(path)):
-            packed = zipfile.ZipFile(path)
-        with packed:
-            yield zip_members(packed, str(path))
+        with open_zip(path, str(path)) as members:
+            yield members
 
 
 def folder_members(folder: Path) -> Members:
@@ -58,10 +57,11 @@ def folder_members(folder: Path) -> Members:
     return _checked(str(folder), entries(folder))
 
 
-def zip_members(packed: zipfile.ZipFile, label: str) -> Members:
+@contextlib.contextmanager
+def open_zip(file: Path | BinaryIO, label: str) -> Iterator[Members]:
     def read(info: zipfile.ZipInfo) -> bytes:
-        with _reading(label), packed.open(info) as file:
-            return file.read(info.file_size + 1)
+        with _reading(label), packed.open(info) as inner:
+            return inner.read(info.file_size + 1)
 
     def entry(info: zipfile.ZipInfo) -> tuple[str, bool, Member]:
         name = info.filename
@@ -70,11 +70,15 @@ def zip_members(packed: zipfile.ZipFile, label: str) -> Members:
                 name = name.encode("cp437").decode()
         return name, stat.S_ISLNK(info.external_attr >> 16), Member(info.file_size, functools.partial(read, info))
 
-    members = _checked(label, map(entry, packed.infolist()))
-    packed_size = sum(info.compress_size for info in packed.infolist())
-    if size_of(members) > max(MOST_BYTES, MOST_SWELLING * packed_size):
-        raise CourseError(f"{label} unpacks to over {MOST_SWELLING} times its size. Look inside, and remove the cause.")
-    return members
+    with _reading(label):
+        packed = zipfile.ZipFile(file)
+    with packed:
+        members = _checked(label, map(entry, packed.infolist()))
+        if size_of(members) > max(MOST_BYTES, MOST_SWELLING * sum(info.compress_size for info in packed.infolist())):
+            raise CourseError(
+                f"{label} unpacks to over {MOST_SWELLING} times its size. Look inside, and remove the cause."
+            )
+        yield members
 
 
 def size_of(members: Members) -> int:
@@ -131,5 +135,5 @@ def _reading(label: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # each kind of compression has errors of its own
-        cause = str(error)[:200]
-        raise CourseError(f"{label} cannot be read as a zip ({cause}). Download it again, or unpack it.") from error
+        cause = "it is damaged, cut short or not a zip" if isinstance(error, zipfile.BadZipFile) else str(error)[:200]
+        raise CourseError(f"{label} cannot be read as a zip: {cause}. Get a new copy, or unpack it.") from error

@@ -1,6 +1,7 @@
 """Read a class list from Canvas, Moodle, Blackboard or a spreadsheet."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -98,7 +99,8 @@ def _columns(sheet: Sheet) -> dict[str, int]:
 
 def _text(cell: str) -> str:
     """A leading apostrophe only tells a spreadsheet that a number is text."""
-    return "" if cell in ("-", "N/A", "n/a", "#N/A", "NULL") else re.sub(r"^'(?=\d)", "", " ".join(cell.split()))
+    text = " ".join(unicodedata.normalize("NFC", cell).split())  # as the names in a download are
+    return "" if text in ("-", "N/A", "n/a", "#N/A", "NULL") else re.sub(r"^'(?=\d)", "", text)
 
 
 def _is_remark(row: Row, known_columns: int) -> bool:

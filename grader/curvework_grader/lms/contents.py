@@ -1,20 +1,14 @@
 """An attempt's files as they will be stored, with only those times that a student could not have written."""
 
-import contextlib
 import io
-import re
-import zipfile
 from datetime import UTC
-from pathlib import PurePosixPath
 
-from curvework.drawing import canonical_id
-
-from ..errors import CourseError, Hold
-from ..read.notebook import read_cells
+from ..errors import CourseError
 from ..read.submission import LATE_MARKER, MOST_BYTES, MOST_FILES, SECRET, TIMESTAMP
-from .archive import size_of, zip_members
+from .archive import open_zip, size_of
 from .download import Attempt, is_notebook
 
+MOST_ZIP_DEPTH = 3
 STAMPS = (TIMESTAMP, LATE_MARKER, SECRET)
 LATE_TEXT = b"The LMS says that this is late, but not by how much.\n"
 
@@ -42,30 +36,24 @@ def without_stamps(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _unzipped(files: dict[str, bytes], notes: list[str]) -> dict[str, bytes]:
-    """A student who hands in a zip in place of a notebook has handed in what it holds."""
-    zips = [name for name in files if name.casefold().endswith(".zip")]
-    if len(zips) != 1 or any(map(is_notebook, files)):
-        return files
-    rest = {name: content for name, content in files.items() if name != zips[0]}
-    try:
-        with zipfile.ZipFile(io.BytesIO(files[zips[0]])) as packed:
-            members = zip_members(packed, zips[0])
-            if size_of(members) > MOST_BYTES or len(members) > MOST_FILES:
-                raise CourseError("It is too large.")
-            tops = {PurePosixPath(name).parts[0] for name in members}
-            folder = f"{zips[0]}/" if tops & {PurePosixPath(name).parts[0] for name in rest} else ""
-            return rest | {folder + name: member.read() for name, member in members.items()}
-    except (CourseError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        notes.append(f"{zips[0]} was not unpacked: {error}")
-        return files
+    """A student who hands in zips in place of a notebook has handed in what they hold."""
+    tried: set[str] = set()
+    for _ in range(MOST_ZIP_DEPTH):
+        if any(map(is_notebook, files)):
+            break
+        for name in [name for name in files if name.casefold().endswith(".zip") and name not in tried]:
+            try:
+                files = _with_zip_unpacked(files, name)
+            except CourseError as error:
+                tried.add(name)
+                notes.append(str(error))
+    return files
 
 
-def typed_id(files: dict[str, bytes]) -> str:
-    """The id as written in the notebook. It only helps to tell who is who: grading takes the id from the run."""
-    found = set()
-    for name in filter(is_notebook, files):
-        with contextlib.suppress(Hold):
-            code = "\n".join(cell.source for cell in read_cells(name, files[name]))
-            written = re.findall(r"""(?m)^student_id *= *(?:(["'])([^"'\n]{0,120})\1|(\d{1,30})\b)""", code)
-            found |= {canonical_id(text or number) for _, text, number in written[-1:]} - {""}
-    return found.pop().encode(errors="replace").decode() if len(found) == 1 else ""
+def _with_zip_unpacked(files: dict[str, bytes], name: str) -> dict[str, bytes]:
+    rest = {other: content for other, content in files.items() if other != name}
+    with open_zip(io.BytesIO(files[name]), name) as members:
+        if size_of(members) + sum(map(len, rest.values())) > MOST_BYTES or len(members) + len(rest) > MOST_FILES:
+            raise CourseError(f"{name} is too large to unpack. Ask for the notebook alone.")
+        clash = {inner.partition("/")[0] for inner in members} & {other.partition("/")[0] for other in rest}
+        return rest | {f"{name}/" * bool(clash) + inner: member.read() for inner, member in members.items()}

@@ -6,25 +6,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, insert
-
 from ..assignment import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest
 from ..read.submission import LATE_MARKER, TIMESTAMP, read_submission
-from ..record.book import Book, open_gradebook
+from ..record.book import Book
 from ..record.save import begin_regrading
 from .archive import open_archive
-from .contents import contents, typed_id
+from .contents import contents
 from .download import Attempt, Download, Source
 from .exchange import read_exchange
 from .layouts import recognise
 from .people import People, save_people
-from .placing import accept_typed_ids, place
-from .rename import can_merge, finish_moves, rename_students
+from .placing import place
+from .rename import can_merge, finish_moves, open_records, rename_students
 from .roster import stale_settings
 from .store import Outcome, judge, keep, take
-from .tables import attempts, history_of
+from .tables import history_of, remember_attempts
+from .typed_ids import accept_typed_ids, typed_id
 from .worksheet import add_worksheet
 
 SAMPLED = 8  # notebooks that are looked at to see whether a download is another week's
@@ -48,9 +47,7 @@ def take_in(assignment: Assignment, archive: Path | None, worksheet: Path | None
         raise CourseError(f"{archive} holds the course itself. Give the download, or nothing to grade what is here.")
     with contextlib.ExitStack() as stack:
         members = stack.enter_context(open_archive(archive)) if archive else None
-        stack.enter_context(course.locked())
-        gradebook = stack.enter_context(open_gradebook(course))
-        finish_moves(course, gradebook.engine)
+        gradebook = stack.enter_context(open_records(course))
         if members is None and not course.exchange:
             return None
         with gradebook.engine.connect() as connection:
@@ -124,7 +121,7 @@ def _store(book: Book, download: Download, known: People) -> Intake:
             records += _store_student(book, source, student, own, intake.outcomes[student], history[student])
     finally:
         with book.engine.begin() as connection:
-            _record(connection, records)
+            remember_attempts(connection, records)
             accept_typed_ids(connection)
     return intake
 
@@ -148,10 +145,3 @@ def _store_student(
             | {"taken": (history[-1].taken + 1 if history else 1) if current else 0}
         )
     return records
-
-
-def _record(connection: Connection, records: list[dict[str, Any]]) -> None:
-    keys = ("assignment", "student_id", "signature")
-    for record in records:
-        connection.execute(attempts.delete().filter_by(**{key: record[key] for key in keys}))
-        connection.execute(insert(attempts), record)

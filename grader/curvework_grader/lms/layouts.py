@@ -54,6 +54,10 @@ def _moodle(members: Members, found: Matches) -> Download:
         folder = f"{match['folder']}file{match['old']}"
         attempt = attempts.setdefault(match["id"], Attempt(match["id"], Person(name=match["name"]), address=folder))
         put(attempt.files, visible(match["file"]), members[name])
+    # Under anonymous marking everybody is called "Participant", in the site's language.
+    names = {attempt.who.name for attempt in attempts.values()}
+    if names == {"Participant"} or (len(names) == 1 < len(attempts) and " " not in min(names)):
+        return Download("moodle", [replace(attempt, who=Person()) for attempt in attempts.values()])
     return Download("moodle", list(attempts.values()))
 
 

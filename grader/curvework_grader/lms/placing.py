@@ -1,17 +1,12 @@
 """Decide which student each account of a download is. A doubt is listed, and never settled by guessing."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection, select
-
-from curvework.drawing import canonical_id
-
 from .download import LMS, Attempt, Source
-from .people import People, Person, folder_name, save_people, squash
-from .tables import attempts
+from .people import People, Person, folder_name, squash
 
 
 @dataclass
@@ -50,7 +45,8 @@ def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded
             student = free[0].id
         elif len(claimed) == 1:
             student = claimed[0].id
-            placing.notes.append(f"{label} is ambiguous by name, and is {student} by the id typed in the notebook.")
+            doubt = "is anonymous" if attempt.who == Person() else "is ambiguous by name"
+            placing.notes.append(f"{label} {doubt}, and is {student} by the id typed in the notebook.")
         else:
             student = _newcomer(source, attempt, known)
             if found:
@@ -89,13 +85,15 @@ def _candidates(source: Source, attempt: Attempt, known: People) -> list[Person]
     if found or source not in LMS:
         return found
     owners = known.find("id", attempt.typed_id) or known.find("other", attempt.typed_id)
-    if source == "canvas" and not who.canvas_id:  # anonymous marking gives a new account each week
+    if who == Person():  # anonymous marking gives a new account each week
         return owners or [person for person in known.by_id.values() if attempt.typed_id in person.other_ids]
     return [p for p in owners if not p.contradicts(who) and (not who.name or squash(p.last_name) in squash(who.name))]
 
 
 def _newcomer(source: Source, attempt: Attempt, known: People) -> str:
-    wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold().strip(". -")) if source == "moodle" else attempt.account
+    wanted = attempt.account
+    if source == "moodle":  # its participant ids last for one assignment
+        wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold().strip(". -")) or f"anon-{attempt.account}"
     student = base = folder_name(wanted)
     copy = 1
     while known.find("own", student):
@@ -104,31 +102,3 @@ def _newcomer(source: Source, attempt: Attempt, known: People) -> str:
     name = attempt.who.name if source in LMS or " " in attempt.who.name else ""
     known.add(replace(attempt.who, id=student, name=name, provisional=source in LMS))
     return student
-
-
-def accept_typed_ids(connection: Connection) -> None:
-    """With no roster, only the notebooks say what the students' ids are.
-
-    An id becomes a student's second id if, in the first week that it was used, nobody else used it.
-    """
-    known = People.load(connection)
-    rows = connection.execute(select(attempts).where(attempts.c.taken > 0).order_by(attempts.c.taken))
-    current = {(row.assignment, row.student_id): row.typed_id for row in rows}
-    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for (week, student), typed in sorted(current.items()):
-        users[typed][week].append(student)
-    accepted: dict[str, str] = {}
-    for typed, weeks in users.items() if not known.has_roster else ():
-        first = next(iter(weeks.values()))
-        owners = [person.id for kind in ("own", "id", "other") for person in known.find(kind, typed)]
-        if canonical_id(typed) and len({*first, *owners}) == 1:
-            accepted.setdefault(first[0], typed)
-    provisional = (person for person in known.by_id.values() if person.provisional)
-    save_people(
-        connection,
-        (
-            replace(p, lms_user_id=accepted.get(p.id, ""))
-            for p in provisional
-            if p.lms_user_id != accepted.get(p.id, "")
-        ),
-    )

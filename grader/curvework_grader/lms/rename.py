@@ -2,21 +2,26 @@
 
 import contextlib
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from sqlalchemy import Connection, Engine, MetaData, delete, insert, select, update
 
 from ..course.folder import Course
 from ..files import digest
-from ..record.book import students, submissions
+from ..record.book import open_gradebook, students, submissions
 from ..record.tables import people, results
+from .store import earlier_folder
 from .tables import moves
 
 
-def earlier_folder(course: Course, assignment: str, student: str) -> Path:
-    """Where the attempts that are not the latest are kept."""
-    return course.records / "earlier" / student / assignment
+@contextlib.contextmanager
+def open_records(course: Course) -> Iterator[Gradebook]:
+    """The gradebook, with the course locked and no change of id left half made."""
+    with course.locked(), open_gradebook(course) as gradebook:
+        finish_moves(course, gradebook.engine)
+        yield gradebook
 
 
 def can_merge(course: Course, connection: Connection, old: str, new: str) -> bool:

@@ -12,11 +12,10 @@ from ..course.folder import Course
 from ..errors import CourseError
 from ..grade import pipeline
 from ..read.submission import SECRET
-from ..record.book import open_gradebook
 from .exchange import send_feedback
 from .marks import why_not_final
 from .output import write_output
-from .rename import finish_moves
+from .rename import open_records
 from .tables import history_of
 
 
@@ -32,10 +31,8 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
         raise CourseError(f"{week} has no submissions. Run `curvework grade {week}` first.")
     returned, packs = Returned(), defaultdict[str, dict[str, Path]](dict)
     with course.locked():
-        with open_gradebook(course) as gradebook:
-            finish_moves(course, gradebook.engine)
-            with gradebook.engine.connect() as connection:
-                history = history_of(connection, week)
+        with open_records(course) as gradebook, gradebook.engine.connect() as connection:
+            history = history_of(connection, week)
         summary = pipeline.grade(Assignment.load(course, week), None)
         for student, standing in summary.standings.items():
             folder = course.path("feedback", week, student)

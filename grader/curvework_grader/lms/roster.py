@@ -8,9 +8,8 @@ from curvework.drawing import canonical_id
 
 from ..course.folder import Course
 from ..errors import CourseError
-from ..record.book import open_gradebook
 from .people import People, Person, save_people
-from .rename import can_merge, finish_moves, rename_students
+from .rename import can_merge, finish_moves, open_records, rename_students
 
 
 @dataclass
@@ -24,8 +23,7 @@ class Changes:
 def import_roster(course: Course, listed: list[Person], *, ids_chosen: bool, add_only: bool) -> Changes:
     """Ids that were made from a download give way to the list's. Others do so only if `ids_chosen`."""
     changes, saved = Changes(), dict[str, Person]()
-    with course.locked(), open_gradebook(course) as gradebook:
-        finish_moves(course, gradebook.engine)
+    with open_records(course) as gradebook:
         with gradebook.engine.begin() as connection:
             known = People.load(connection, (s for week in course.assignments() for s in course.submitters(week)))
             matches = _matches(known, listed, changes.notes)

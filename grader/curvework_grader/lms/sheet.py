@@ -38,6 +38,8 @@ def read_sheet(path: Path, likeness: Callable[[Row, Row], int], wanted: str) -> 
     data = path.read_bytes()
     if data.startswith(WORKBOOKS):
         raise CourseError(f"{path} is a workbook or a zip, not text. In your spreadsheet, save it as CSV UTF-8.")
+    if not data:
+        raise CourseError(f"{path} is empty, with no header row. Download it again.")
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     try:
         best, separator, start = 0, ",", 0

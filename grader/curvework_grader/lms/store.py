@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+from pathlib import Path
 from typing import Any, Literal
 
 from ..course.folder import Course
@@ -10,9 +11,13 @@ from ..files import digest, read_folder, write_folder
 from ..read.submission import TIMESTAMP, handed_in
 from .contents import contents, without_stamps
 from .download import Attempt, Source
-from .rename import earlier_folder
 
 Outcome = Literal["new", "replaced", "unchanged", "older"]
+
+
+def earlier_folder(course: Course, assignment: str, student: str) -> Path:
+    """Where the attempts that are not the latest are kept."""
+    return course.records / "earlier" / student / assignment
 
 
 def judge(course: Course, week: str, student: str, source: Source, attempt: Attempt, history: list[Any]) -> Outcome:

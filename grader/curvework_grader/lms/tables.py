@@ -1,11 +1,12 @@
 """What the gradebook remembers about downloads."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
-from sqlalchemy import Column, Connection, Double, Integer, String, Table, Text, select
+from sqlalchemy import Column, Connection, Double, Integer, String, Table, Text, insert, select
 
 from ..record.tables import schema
+from .download import LMS
 
 # Every attempt that was ever imported, so that importing it again changes nothing.
 attempts = Table(
@@ -37,3 +38,17 @@ def history_of(connection: Connection, week: str) -> dict[str, list[Any]]:
     for row in connection.execute(select(attempts).filter_by(assignment=week).order_by(attempts.c.taken)):
         found[row.student_id].append(row)
     return found
+
+
+def remember_attempts(connection: Connection, records: list[dict[str, Any]]) -> None:
+    keys = ("assignment", "student_id", "signature")
+    for record in records:
+        connection.execute(attempts.delete().filter_by(**{key: record[key] for key in keys}))
+        connection.execute(insert(attempts), record)
+
+
+def source_of(connection: Connection, week: str) -> str | None:
+    """The LMS from which most of the week's students came, if any did."""
+    accounts = select(attempts.c.source, attempts.c.student_id).distinct().filter_by(assignment=week)
+    sources = Counter(source for source in connection.scalars(accounts) if source in LMS)
+    return max(sources, key=sources.__getitem__, default=None)

@@ -91,4 +91,4 @@ def add_worksheet(download: Download, path: Path, zone: tzinfo) -> None:
             except ValueError as error:
                 raise CourseError(f"{path}, participant {attempt.account}: {error}.") from error
         elif time is not None:
-            download.notes.append(f"{path} has no time for {attempt.who.name}, whose work is not counted as late.")
+            download.notes.append(f"{path} has no time for {attempt.who.name or attempt.account}, so it is not late.")

@@ -18,6 +18,7 @@ from ..record.standing import Mark, Standing
 from .questions import Question, load_questions
 
 State = Literal["waiting", "changed", "full", "part", "zero"]
+TO_MARK: set[State] = {"waiting", "changed"}
 MOST_WORDS = 10_000  # characters in a comment
 
 
@@ -64,11 +65,12 @@ class Desk:
         handed_in = (each for each in self.book.standings().values() if each.status != "missing")
         self.standings = dict(sorted((digest(self.book.id, each.student)[:12], each) for each in handed_in))
 
-    def name_of(self, student: str) -> str:
+    def name_of(self, student: str, with_email: bool = False) -> str:
         with self.book.engine.connect() as connection:
             row = connection.execute(select(students).where(students.c.id == student)).first()
         name = " ".join(filter(None, (row.first_name, row.last_name))) if row else ""
-        return f"{name} ({student})" if name else student
+        email = f", {row.email}" if with_email and row and row.email not in (None, student) else ""
+        return (f"{name} ({student})" if name else student) + email
 
     def states(self, question: Question) -> dict[str, State]:
         place = question.place
@@ -76,11 +78,11 @@ class Desk:
 
     def next_to_mark(self, question: Question, after: str = "") -> str | None:
         """Going round the class. Each candidate is read afresh, since another marker may have got there first."""
-        waiting = [handle for handle, state in self.states(question).items() if state in ("waiting", "changed")]
+        waiting = [handle for handle, state in self.states(question).items() if state in TO_MARK]
         with self.book.engine.connect() as connection:
             for handle in sorted(waiting, key=lambda handle: handle <= after):
                 standing = self._reread(connection, handle)
-                if not is_held(standing) and state_of(standing.marks[question.place]) in ("waiting", "changed"):
+                if not is_held(standing) and state_of(standing.marks[question.place]) in TO_MARK:
                     return handle
         return None
 

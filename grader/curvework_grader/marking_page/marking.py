@@ -10,7 +10,7 @@ from ..errors import CourseError
 from ..record.hand_marks import Entered
 from ..record.rubric import Item
 from ..report.markup import markdown
-from .desk import Desk, is_held, state_of, typed_points
+from .desk import TO_MARK, Desk, is_held, state_of, typed_points
 from .questions import Question
 from .serving import current_desk, render, standing_of
 from .work import executed_cells, work_on
@@ -59,7 +59,7 @@ def next_answer(number: int) -> dict[str, Any]:
     desk, question = current_desk(), _question(number)
     if handle := desk.next_to_mark(question, request.args.get("after", "")):
         return show_answer(number, handle)
-    unfinished = (each for each in desk.questions if {"waiting", "changed"} & set(desk.states(each).values()))
+    unfinished = (each for each in desk.questions if TO_MARK & set(desk.states(each).values()))
     return {"finished": render("finished.html", question=question, following=next(unfinished, None))}
 
 

@@ -16,11 +16,7 @@ from werkzeug.exceptions import HTTPException
 from ..assignment import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
-from ..grade import pipeline
-from ..grade.freshness import feedback_is_current
 from ..record.book import Book, open_gradebook
-from ..record.standing import Standing
-from ..run import executors
 from . import marking, settling
 from .desk import Desk, Stale
 
@@ -99,20 +95,3 @@ def marking_server(course: Course, name: str, port: int, confined: bool) -> Iter
                 yield f"http://{HOST}:{listener.getsockname()[1]}/{token}/", server.run
             finally:
                 server.task_dispatcher.shutdown(timeout=600)  # a held submission may be in the middle of its run
-
-
-def refresh_feedback(
-    course: Course, name: str, confined: bool, progress: Callable[[int, int], None]
-) -> dict[str, Standing]:
-    """Write again the feedback pages whose marks or comments have changed, from stored runs where those still hold."""
-    assignment = Assignment.load(course, name)
-    with open_gradebook(course) as gradebook:
-        standings = Book(course, gradebook, name).standings()
-    behind = {s for s, each in standings.items() if each.result and not feedback_is_current(assignment, each)}
-    if not behind:
-        return standings
-    summary = pipeline.grade(assignment, None, confined=confined, only=behind, progress=progress)
-    if summary.not_run:  # as after installing a package; these are held until they have run
-        with executors.local(None, confined) as workers:
-            summary = pipeline.grade(assignment, workers, confined=confined, only=summary.not_run, progress=progress)
-    return summary.standings

@@ -9,6 +9,7 @@ from ..report.markup import page_environment
 from .desk import Desk
 
 PAGES = page_environment(__package__)
+PAGES.filters["as_read_here"] = lambda reason: reason.replace(" in `curvework mark`", " here")
 
 
 def current_desk() -> Desk:

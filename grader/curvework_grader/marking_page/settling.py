@@ -1,24 +1,28 @@
 """The pages for work that is held or flagged: decide what the grader could not, or mark it all by hand."""
 
+import io
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC
 from typing import cast, get_args
 
-from flask import Blueprint, abort, current_app, redirect, request, url_for
+from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from werkzeug import Response
+from werkzeug.utils import secure_filename
 
 from ..assignment import Assignment
-from ..course.dates import parse_moment
 from ..errors import CourseError, Hold
 from ..grade import pipeline
 from ..grade.entry import load_entry
 from ..read.notebook import read_cells
+from ..read.submission import LATE_MARKER, SECRET
 from ..record.book import Decision
 from ..record.hand_marks import Entered
 from ..run import executors
 from .desk import Desk, Stale, is_held, typed_points
 from .serving import current_desk, render, standing_of
+from .times import deadline, typed_time
 from .work import Cell
 
 MOST_SHOWN = 20_000  # characters of a file that is not a notebook
@@ -55,10 +59,23 @@ def submission(handle: str) -> str:
         entry=entry,
         files=files,
         notebooks=[name for name, cells in files.items() if cells],
-        text_of=lambda name: entry.files[name][:MOST_SHOWN].decode(errors="replace"),
+        text_of=lambda name: _preview(entry.files[name]),
+        stamps=(LATE_MARKER, SECRET),
+        due=deadline(desk.book, student),
+        following=next((each for each in _in_turn(desk, handle) if desk.standings[each].status == "held"), None),
+        new_copy=shlex.join(["curvework", "grade", desk.assignment.name, f"{student}.ipynb"]),
         answers=[(question, desk.answer(question, handle)) for question in desk.questions] if by_hand else [],
         handed_in=standing.handed_in and standing.handed_in.replace(tzinfo=UTC).astimezone(desk.book.course.zone),
     )
+
+
+@pages.get("/<handle>/file/<place>")
+def download(handle: str, place: str) -> Response:
+    """Only ever saved, since a student's page must not be shown at this address."""
+    files = load_entry(current_desk().assignment, standing_of(handle).student, {}).files
+    name = _file_at(place, files)
+    saved_as = secure_filename(name) or "file"
+    return send_file(io.BytesIO(files[name]), "application/octet-stream", as_attachment=True, download_name=saved_as)
 
 
 @pages.post("/<handle>/decide")
@@ -69,7 +86,7 @@ def decide(handle: str) -> Response:
     entry = load_entry(desk.assignment, student, {})
     if entry.digest != request.form["seen"]:
         raise Stale("The student has handed in something else since this page was opened. Reload it.")
-    value = _decision(desk, kind, request.form["value"], entry.files)
+    value = _decision(desk, student, kind, request.form["value"], entry.files)
     desk.book.decide(student, entry.digest, cast(Decision, kind), value)
     return grade_again(handle)
 
@@ -98,28 +115,33 @@ def mark_by_hand(handle: str) -> Response:
     return _back_to(handle)
 
 
+def _in_turn(desk: Desk, after: str) -> list[str]:
+    return sorted(desk.standings.keys() - {after}, key=lambda handle: (handle < after, handle))
+
+
 def _back_to(handle: str) -> Response:
     return redirect(url_for(".submission", handle=handle), 303)
 
 
-def _decision(desk: Desk, kind: str, value: str, files: Mapping[str, bytes]) -> str:
+def _decision(desk: Desk, student: str, kind: str, value: str, files: Mapping[str, bytes]) -> str:
     if kind == "use-file":
-        # A form cannot carry every file name unchanged, so it sends the file's place in the list.
-        names = dict(enumerate(files))
-        return names[int(value)] if value.isdecimal() and int(value) in names else abort(400)
+        return _file_at(value, files)
     if kind == "use-id":
         if not 0 < len(value.strip()) <= 128:
             raise CourseError("Type the id that the student's data should be drawn from, in 128 characters or fewer.")
         return value.strip()
-    zone = desk.book.course.zone
-    try:
-        moment = parse_moment(value, zone)
-        # A day alone would be read as midnight, and could make late work look punctual.
-        if moment != parse_moment(value, zone, default_time=moment.time().replace(minute=1)):
-            raise ValueError(f'"{value}" has no time of day. Write it as 2027-02-08 17:00')
-    except ValueError as error:
-        raise CourseError(f"{error}.") from error
-    return moment.isoformat()
+    return typed_time(value, desk.book.course.zone, deadline(desk.book, student)).isoformat()
+
+
+def _file_at(place: str, files: Mapping[str, bytes]) -> str:
+    """A form or an address cannot carry every file name unchanged, so it gives the file's place in the list."""
+    return {str(number): name for number, name in enumerate(files)}.get(place) or abort(400)
+
+
+def _preview(content: bytes) -> str:
+    """Empty for what is not text."""
+    start = content[:MOST_SHOWN]
+    return "" if b"\0" in start or start.startswith(b"%PDF") else start.decode(errors="replace")
 
 
 def _cells(name: str, content: bytes) -> list[Cell]:

@@ -1,5 +1,6 @@
 """A handed-in file, reduced to its cells. Whatever else it says about itself is ignored."""
 
+import codecs
 import json
 import re
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from ..errors import Hold
 
 MOST_CELLS = 2_000
 MOST_SOURCE_CHARACTERS = 2_000_000
+OTHER_FORMATS = {b"%PDF": "a PDF", b"<": "a web page", b"PK\x03\x04": "a zip or a Word file"}
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,21 @@ def read_cells(name: str, content: bytes) -> list[HandedCell]:
 
 
 def _cause(content: bytes, error: Exception) -> str:
+    start = content[:200].removeprefix(codecs.BOM_UTF8).lstrip()
     if not content.strip():
         return "it is empty"
     if re.search(rb"(?m)^<{7} ", content):
         return "it has an unresolved merge conflict"
     if isinstance(error, RecursionError):
         return "it is nested too deeply"
-    if isinstance(error, json.JSONDecodeError) and content.lstrip().startswith(b"{"):
+    if kind := next((kind for sign, kind in OTHER_FORMATS.items() if start.startswith(sign)), None):
+        return f"it is {kind}, not a Jupyter notebook"
+    if isinstance(error, json.JSONDecodeError) and error.doc.lstrip().startswith("{"):
         return f"it is cut short or damaged at line {error.lineno}"
+    if isinstance(error, json.JSONDecodeError) and '"cell_type"' in error.doc:
+        return "other text comes before the notebook's opening brace"
+    if isinstance(error, UnicodeDecodeError) and start.startswith(b"{"):
+        return "it is cut short, or was not saved as UTF-8"
     return "it is not a Jupyter notebook"
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -39,21 +39,27 @@ def week_statuses(course: Course) -> list[WeekStatus]:
         return [_status(course, gradebook, name) for name in course.assignments()]
 
 
-def next_command(weeks: Sequence[WeekStatus], now: datetime) -> tuple[str | None, str]:
-    """A command and its reason. What students wait for comes first, then the earliest week with work left."""
-    for week in weeks:
-        if not week.released and week.release and week.release <= now and not week.counts:
-            return "curvework release", f"the date of {week.name} has come"
-    for week in weeks:
-        if step := _work_left(week):
-            return step
+def next_command(weeks: Sequence[WeekStatus], now: datetime, export: Callable[[str], str]) -> tuple[str | None, str]:
+    """A command and its reason. Held work comes after the rest, since it may wait on a student for weeks."""
+    unreleased = (week for week in weeks if not week.released and week.release and week.release <= now)
+    to_release = next((week.name for week in unreleased if not week.counts), None)
+    for command, why in filter(None, map(_work_left, weeks)):
+        return command, why + f"; `curvework release` is due too, for {to_release}" * bool(to_release)
+    if to_release:
+        return "curvework release", f"the date of {to_release} has come"
     latest = next((week for week in reversed(weeks) if week.counts), None)
     for week in weeks[weeks.index(latest) + 1 if latest else 0 :]:
-        if week.due and week.due < now and week.released is not False:
+        if week.built and week.due and week.due < now and week.released is not False:
             return f"curvework grade {shlex.quote(week.name)}", "it is due; add the LMS download, if you use one"
+    for week in weeks:
+        name = shlex.quote(week.name)
+        if week.counts["held"]:
+            others = f"; the rest is ready for `{export(week.name)}`" if week.marked else ""
+            return f"curvework mark {name}", f"there is held work to settle{others}"
+        if not week.built and not week.counts:
+            return f"{'nbgrader generate_assignment' if week.is_plain else 'curvework build'} {name}", "it is not built"
     if latest:
-        name = shlex.quote(latest.name)
-        return f"curvework export {name} --format csv --output marks.csv", f"then `curvework return {name}`"
+        return export(latest.name), f"then `curvework return {shlex.quote(latest.name)}`"
     for week in weeks:
         if week.released is False and week.release is None:
             command = "nbgrader release_assignment" if week.is_plain else "curvework release"
@@ -70,12 +76,10 @@ def _work_left(week: WeekStatus) -> tuple[str, str] | None:
     name = shlex.quote(week.name)
     if week.counts["ungraded"]:
         return f"curvework grade {name}", "there is work that has not been graded"
-    if week.counts["needs-marking"] or week.counts["held"]:
-        return f"curvework mark {name}", "there is work to mark or to settle"
+    if week.counts["needs-marking"]:
+        return f"curvework mark {name}", "there is work to mark"
     if week.feedback_behind:
         return f"curvework grade {name}", "some feedback is older than its marks"
-    if not week.built and not week.counts:
-        return f"{'nbgrader generate_assignment' if week.is_plain else 'curvework build'} {name}", "it is not built"
     return None
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from curvework_grader.errors import CourseError
+from curvework_grader.errors import CourseError, Hold
 from curvework_grader.lms import archive
+from curvework_grader.read.notebook import read_cells
 from support import WEEK, edit, marks, notebook_bytes, worked
 
 BLACKBOARD = "Home_work 1_{}_attempt_2027-02-{}-17-00-00"
@@ -81,6 +82,42 @@ def test_moodle_has_no_time(plain, ending):
     folder = f"Ana Bell_31_assignsubmission_file{ending}"
     plain.take({f"{folder}work.zip": plain.zip({"hw1.ipynb": "work", "timestamp.txt": "2020-01-01"}).read_bytes()})
     assert plain.stored() == {"ana-bell/hw1/hw1.ipynb": b"work", "ana-bell/hw1/uploaded-timestamp.txt": b"2020-01-01"}
+
+
+@pytest.mark.parametrize("everyone", ["Participant", "Teilnehmerin"])
+def test_moodles_anonymous_marking(plain, everyone):
+    plain.roster("id,name\ns1,Ana Bell\ns2,Kim Ito\n")
+    typed = {31: "s2", 32: "s1", 33: ""}
+    files = {f"{everyone}_{n}_assignsubmission_file/a.ipynb": f"student_id = '{id_}'" for n, id_ in typed.items()}
+    intake = plain.take({name: plain.notebook(code) for name, code in files.items()})
+    assert list(intake.outcomes) == ["s2", "s1", "anon-33"]
+
+
+def test_a_students_zips_are_unpacked_to_find_the_notebook(plain):
+    def zipped(files):
+        return plain.zip(files).read_bytes()
+
+    work = zipped({"hw1.ipynb": "work"})
+    uploads = {"ana/a.zip": zipped({"b.zip": work}), "ben/a.zip": zipped({"d.csv": "1"}), "ben/b.zip": work}
+    intake = plain.take(uploads | {"kim/a.zip": work[:40]})
+    assert list(plain.stored()) == ["ana/hw1/hw1.ipynb", "ben/hw1/d.csv", "ben/hw1/hw1.ipynb", "kim/hw1/a.zip"]
+    assert len(intake.notes) == 1 and "kim: a.zip cannot be read as a zip: it is damaged, cut short" in intake.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"%PDF-1.7\n\xe2\xe3", "a PDF"),
+        (b"\xef\xbb\xbf\n<!DOCTYPE html>", "a web page"),
+        (b'```json\n{"cells": [{"cell_type": "code"}]}\n```', "other text comes before"),
+        ('{"cells": ['.encode("utf-8-sig"), "cut short or damaged at line 1"),
+        ('{"cells": ['.encode("utf-16"), "cut short or damaged at line 1"),
+        ('{"cells": ["é"]}'.encode("cp1252"), "not saved as UTF-8"),
+    ],
+)
+def test_what_was_handed_in_as_a_notebook_is_named(content, cause):
+    with pytest.raises(Hold, match=cause):
+        read_cells("hw1.ipynb", content)
 
 
 def test_namesakes_are_never_guessed(plain):

@@ -5,10 +5,12 @@ import re
 import zipfile
 from datetime import date, timedelta
 
+import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curvework_grader.cli.advice import export_command
 from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
 from curvework_grader.lms.worksheet import read_worksheet
@@ -47,11 +49,17 @@ def test_canvas_gets_only_final_marks_and_feedback(plain):
         ["'=1+1, Ben", "102", "002", "", "A", "8"],
     ]
     assert all(line in said for line in ("001: needs-marking", "003: held", "004: missing"))
+    assert "made anew" not in said and "Next: curvework return hw2" in said
+    rows, said = plain.export("hw2", "--format", "canvas", "--out-of", 2.5)
+    assert [row["hw2"] for row in rows] == ["2.5", "2.5"] and "made anew" in said
+    assert export_command(Course.open(plain.folder), "hw2") == "curvework export hw2 --format canvas --output marks.csv"
 
     said = plain.run("return", "hw2").out
     with zipfile.ZipFile(plain.folder / "returns/hw2-canvas.zip") as packed:
         assert packed.namelist() == ["ben_LATE_102_8_hw2-feedback.html"]
         assert b"Well argued." in packed.read(packed.namelist()[0])
+        with pytest.raises(ValueError, match=r"Rename me to \.html"):  # Canvas calls it a.ipynb
+            nbformat.reads(packed.read(packed.namelist()[0]).decode(), 4)
     assert "001: needs-marking" in said and "003: held" in said
 
     (plain.folder / "submitted/002/hw2/a.ipynb").write_bytes(plain.notebook("x = 0", "hw2"))
@@ -79,6 +87,7 @@ def test_moodle_there_and_back(wages):
     expected = list(csv.DictReader(io.StringIO(WORKSHEET.replace("=Kim", "'=Kim"))))
     assert rows == [row | {"Grade": grade} for row, grade in zip(expected, ["90.00", "", ""], strict=True)]
     assert "s2: held" in said and "s3: missing" in said and "scaled" in said
+    assert "--format moodle --worksheet" in export_command(Course.open(wages.folder), WEEK)
     other = wages.file(WORKSHEET.replace("Participant 3", "Participant 4"))
     arguments = ("export", WEEK, "--format", "moodle", "--worksheet", other, "--output", "x.csv")
     assert "none of this week's" in wages.run(*arguments, succeeds=False).err

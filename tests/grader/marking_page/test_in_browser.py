@@ -89,8 +89,14 @@ def test_held_work_is_settled_and_hostile_work_stays_inert(course, mark):
         assert page.locator(f".reading {ACTIVE}").count() == 0
 
     def settle(form):
-        page.click(f"#{form} button")
+        page.locator(f"#{form} button").last.click()
         expect(page.locator("#standing")).to_contain_text("Not held", timeout=90_000)
+
+    page.goto(marking.url + "held/")
+    assert "cannot be read" in marking.text("main") and "torn" not in marking.text("main")
+    page.get_by_text("Show names").click()
+    expect(page.locator("main")).to_contain_text("torn")
+    assert page.locator(f"main .row {ACTIVE}").count() == 0
 
     open_held("blank")
     settle("use-id")
@@ -100,22 +106,28 @@ def test_held_work_is_settled_and_hostile_work_stays_inert(course, mark):
     open_held("late")
     expect(page.locator("aside form").first).to_have_id("handed-in")
     expect(page.locator("#standing")).to_contain_text("Give the time here.")
+    expect(page.locator("#handed-in")).to_contain_text("It was due on Sun 2026-01-11 at 23:59.")
     for typed, cause in (("1/2/2026 10:00", "could be"), ("2026-01-12", "no time of day")):
         page.fill("#handed-in [name=value]", typed)
         page.click("#handed-in button")
         expect(page.locator("#problem")).to_contain_text(cause)
     page.fill("#handed-in [name=value]", "12 Jan 2026 00:59:59")
     settle("handed-in")
+    assert "It is late, which cost" in marking.text("#standing")
     open_held("torn")
-    for box in page.locator("#by-hand [type=number]").all():
+    with page.expect_download() as saved:
+        page.get_by_text("Save this file").first.click()
+    assert HOSTILE.encode() == saved.value.path().read_bytes()
+    for box in page.locator("#by-hand [type=number]").all()[1:]:
         box.fill("1")
+    page.click("#zeros")
     settle("by-hand")
 
     now = standings(course)
     assert now["blank"].result.typed_id == "blank"
     assert now["two"].result.verdicts[-1].text == HOSTILE
     assert (now["late"].seconds_late, now["late"].penalty) == (3600, now["late"].max_score / 10)
-    assert (now["torn"].status, now["torn"].score) == ("graded", len(now["torn"].marks))
+    assert (now["torn"].status, now["torn"].score) == ("graded", len(now["torn"].marks) - 1)
     questions = [verdict.cell for verdict in now["blank"].result.verdicts]
     for cell in ("r2_change", "write_up"):
         marking.open(f"question/{questions.index(cell) + 1}/")

@@ -11,7 +11,8 @@ import plain
 from curvework_grader.assignment import Assignment
 from curvework_grader.course.folder import Course
 from curvework_grader.marking_page.desk import Desk
-from curvework_grader.marking_page.server import make_app, refresh_feedback
+from curvework_grader.marking_page.refresh import refresh_feedback
+from curvework_grader.marking_page.server import make_app
 from curvework_grader.record.book import Book, open_gradebook
 from curvework_grader.record.rubric import Item, Rubric
 from support import curvework

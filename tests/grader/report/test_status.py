@@ -1,8 +1,13 @@
 import re
 import shutil
+from collections import Counter
+from datetime import UTC, datetime
+
+import pytest
 
 import plain
 from curvework_grader.course.folder import Course
+from curvework_grader.report.status import WeekStatus, next_command
 from curvework_grader.source.released import remember_release
 from support import WEEK, curvework, edit, load
 
@@ -53,3 +58,20 @@ def test_a_plain_assignment_from_source_to_export(tmp_path):
     assert stands()[1] == "2"  # the same file again is no new work
     plain.hand_in(folder, "bob", plain.solved(cells, why="Late thoughts."))
     assert stands() == [*"2100", "current", "curvework grade ps1"]
+
+
+@pytest.mark.parametrize(
+    ("work", "released", "command", "remark"),
+    [
+        (["needs-marking"], False, "curvework mark one", "`curvework release` is due too, for two"),
+        (["held"], False, "curvework release", "two"),
+        (["held", "graded"], True, "curvework mark one", "the rest is ready for `export one`"),
+        (["graded"], True, "export one", "curvework return one"),
+    ],
+)
+def test_marking_comes_before_a_release_and_held_work_after_it(work, released, command, remark):
+    now = datetime.now(UTC)
+    first = WeekStatus("one", False, True, now, now, True, Counter(work), 0)
+    second = WeekStatus("two", False, True, now, None, released, Counter(), 0)
+    step, why = next_command([first, second], now, "export {}".format)
+    assert step == command and remark in why

@@ -1,0 +1,39 @@
+"""Where a week stands, and what to run next."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from .common import say
+
+if TYPE_CHECKING:
+    from ..course.folder import Course
+    from ..record.standing import Standing
+
+FORMATS = {"canvas": "canvas", "moodle": "moodle --worksheet WORKSHEET.csv"}
+
+
+def tally(words: Iterable[str]) -> str:
+    return ", ".join(f"{number:,} {word}" for word, number in sorted(Counter(words).items()))
+
+
+def export_command(course: "Course", name: str) -> str:
+    """The export that suits the LMS from which the week's work came."""
+    from ..lms.tables import source_of
+    from ..record.book import open_gradebook
+
+    with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
+        file_format = FORMATS.get(source_of(connection, name) or "", "csv")
+    return f"curvework export {shlex.quote(name)} --format {file_format} --output marks.csv"
+
+
+def say_next_step(course: "Course", name: str, standings: Iterable["Standing"]) -> None:
+    """Held work may wait on a student for days, and need not keep the others waiting."""
+    statuses = {standing.status for standing in standings}
+    if not statuses & {"needs-marking", "held"}:
+        say(f"Next: {export_command(course, name)}")
+        return
+    say(f"Next: curvework mark {shlex.quote(name)}")
+    if "graded" in statuses and "needs-marking" not in statuses:
+        say(f"Or, with the held work still to settle: {export_command(course, name)}")
