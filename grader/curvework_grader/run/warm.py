@@ -11,7 +11,7 @@ from .shell import NotebookShell, make_shell
 # One small analysis of the usual kind: it loads the fonts, the formula parser and the table formatters.
 REHEARSAL = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate, string
-import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw
+import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw, pandas.plotting._matplotlib
 from curvework.answers.capture import capture
 from curvework.datasets import NAMES
 for name in cw.__all__:
