@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curvework_grader.cli.advice import export_command
+from curvework_grader.cli.advice import export_command, say_next_step
 from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
 from curvework_grader.lms.worksheet import read_worksheet
+from curvework_grader.record.standing import Standing
 from curvework_grader.report.spreadsheet import to_csv
 from support import ENVIRONMENT, WEEK, edit, hand_in, marks, notebook_bytes, run, worked
 
@@ -211,3 +212,15 @@ def test_the_exchange_with_nbgraders_own_commands(wages, tmp_path):
 
 def test_a_shared_reason_is_given_once_and_last():
     assert by_reason([("a", "to mark"), ("b", "held"), ("c", "to mark")]) == ["b: held", "a, c: to mark"]
+
+
+def test_the_next_step(plain, capsys):
+    def advice(*statuses):
+        say_next_step(Course.open(plain.folder), "hw1", [Standing("s", status, 4) for status in statuses])
+        return re.findall(r"curvework (\w+ hw1(?: --format \w+)?)", capsys.readouterr().out)
+
+    assert advice("graded", "missing") == ["export hw1 --format csv"]
+    plain.take({"bellana_101_7_hw1.ipynb": "x"})
+    plain.take({"101.ipynb": "sent by email"})
+    assert advice("graded", "held") == ["mark hw1", "export hw1 --format canvas"]
+    assert advice("graded", "held", "needs-marking") == advice("held") == ["mark hw1"]
