@@ -330,6 +330,8 @@ def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
     # Neither a curve in dollars nor a logarithm to base ten is charged again.
     per_dollar = [] if dollars is np.exp else [height + each * (span - 1000) for each in (slope, slope / 1000)]
     lines += [(span, heights) for heights in per_dollar]
+    # On a logarithmic axis that tangent bends, and a line that joins its two ends will do.
+    lines += [(span, np.interp(np.log(span), near[[0, -1]], heights[[0, -1]])) for heights in per_dollar]
     others = [Drawing((gdp, kuznets.y), [(np.exp(grid), arch[1]), each]) for each in lines]
     others += [Drawing(points, [arch, (np.log(span), heights)]) for heights in per_dollar]
     ten = np.log(10)
