@@ -35,12 +35,15 @@ def is_litter(name: str) -> bool:
 
 def files_under(folder: Path) -> dict[str, Path]:
     """Regular files by relative name. Links are not followed: one could point at a solution."""
-    found = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not is_litter(name)]
-        for path in (Path(parent, name) for name in names if not is_litter(name)):
-            if path.is_file() and not path.is_symlink():
-                found[path.relative_to(folder).as_posix()] = path
+    found, pending = {}, [""] if folder.is_dir() else []
+    while pending:
+        parent = pending.pop()
+        with os.scandir(f"{folder}/{parent}") as entries:
+            for entry in (each for each in entries if not is_litter(each.name)):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{parent}{entry.name}/")
+                elif entry.is_file(follow_symlinks=False):
+                    found[parent + entry.name] = folder / (parent + entry.name)
     return dict(sorted(found.items()))
 
 

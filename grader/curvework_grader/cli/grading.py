@@ -1,14 +1,15 @@
 """grade and demo."""
 
 import time
-from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import median
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import CourseError
+from .advice import say_next_step, tally
 from .common import Jobs, NoSandbox, WeekArgument, app, count, open_course, progress_bar, say, shown, start_warming
 from .exporting import Worksheet, tell_intake
 
@@ -100,12 +101,11 @@ def _summarise(course: "Course", name: str, summary: "Summary", seconds: float) 
     work = {"run": summary.ran, "marked from stored runs": summary.from_stored_runs, "unchanged": summary.unchanged}
     done = ", ".join(f"{number:,} {what}" for what, number in work.items() if number)
     say(f"{name}: {count(len(handed_in), 'submission')} in {seconds:.1f} s{f' ({done})' if done else ''}.")
-    statuses = Counter(standing.status for standing in summary.standings.values())
-    say("  " + ", ".join(f"{number:,} {status}" for status, number in sorted(statuses.items())))
+    statuses = [standing.status for standing in summary.standings.values()]
+    say(f"  {tally(statuses)}")
     if scores := sorted(standing.score for standing in handed_in if standing.score is not None):
-        middle = (scores[len(scores) // 2] + scores[(len(scores) - 1) // 2]) / 2
-        spread = f"from {scores[0]:g} to {scores[-1]:g}, median {middle:g}, out of {handed_in[0].max_score:g}"
-        say(f"  Scores {'so far ' * bool(statuses['needs-marking'])}{spread}")
+        spread = f"from {scores[0]:g} to {scores[-1]:g}, median {median(scores):g}, out of {handed_in[0].max_score:g}"
+        say(f"  Scores {'so far ' * ('needs-marking' in statuses)}{spread}")
     for warning in summary.warnings:
         say(f"Warning: {warning}")
     _list("Held", [(each.student, each.reason) for each in handed_in if each.status == "held"])
@@ -114,8 +114,7 @@ def _summarise(course: "Course", name: str, summary: "Summary", seconds: float) 
         [(each.student, " ".join(each.notes)) for each in handed_in if each.notes and each.status != "held"],
     )
     say(f"Feedback is in {shown(course.path('feedback', name, 'STUDENT'))}.")
-    waiting = statuses["needs-marking"] + statuses["held"]
-    say(f"Next: curvework mark {name}" if waiting else f"Next: curvework export {name} --format csv --output marks.csv")
+    say_next_step(course, name, summary.standings.values())
 
 
 def _list(heading: str, rows: list[tuple[str, str]]) -> None:

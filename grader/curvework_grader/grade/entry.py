@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import cached_property
 
 from ..assignment import Assignment
 from ..course.dates import parse_moment
@@ -16,11 +17,28 @@ Decisions = Mapping[tuple[str, str], dict[str, str]]
 @dataclass(frozen=True)
 class Entry:
     student: str
+    zone: tzinfo
     files: dict[str, bytes] = field(default_factory=dict)
     digest: str = ""
     decided: dict[str, str] = field(default_factory=dict)
-    handed_in: datetime | None = None
-    problem: Hold | None = None
+    unreadable: Hold | None = None
+
+    @cached_property
+    def _time(self) -> datetime | Hold | None:
+        """Read only when it is needed: most gradings of a large class find the work unchanged."""
+        try:
+            given = self.decided.get("handed-in")
+            return parse_moment(given) if given else handed_in(self.files, self.zone)
+        except Hold as hold:
+            return hold
+
+    @property
+    def handed_in(self) -> datetime | None:
+        return None if isinstance(self._time, Hold) else self._time
+
+    @property
+    def problem(self) -> Hold | None:
+        return self._time if isinstance(self._time, Hold) else self.unreadable
 
     @property
     def late_by_unknown_time(self) -> bool:
@@ -32,11 +50,6 @@ def load_entry(assignment: Assignment, student: str, decisions: Decisions) -> En
     try:
         files = read_files(course.path("submitted", assignment.name, student))
     except Hold as hold:
-        return Entry(student, problem=hold)
+        return Entry(student, course.zone, unreadable=hold)
     fingerprint = digest(files)
-    decided = decisions.get((student, fingerprint), {})
-    try:
-        when = parse_moment(decided["handed-in"]) if "handed-in" in decided else handed_in(files, course.zone)
-    except Hold as hold:
-        return Entry(student, files, fingerprint, decided, problem=hold)
-    return Entry(student, files, fingerprint, decided, when)
+    return Entry(student, course.zone, files, fingerprint, decisions.get((student, fingerprint), {}))

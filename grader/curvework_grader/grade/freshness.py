@@ -29,7 +29,7 @@ def shared_fingerprint(assignment: Assignment, book: Book) -> str:
 
 
 def fingerprint(shared: str, entry: Entry) -> str:
-    return digest(shared, entry.digest, entry.decided, str(entry.problem))
+    return digest(shared, entry.digest, entry.decided, str(entry.unreadable), entry.zone)
 
 
 def marks_are_ours(standing: Standing) -> bool:

@@ -24,7 +24,6 @@ UNANSWERED = {"outcome": "unanswered", "points": 0, "message": "You did not answ
 
 def mark_notebook(ran: Executed, limits: Limits, marker: Marker | None = None, typed_id: str = "") -> Iterator[Verdict]:
     template = ran.notebook.template
-    titles = [slot.title for slot in template.graded]
     for slot in template.graded:
         work = ran.work_for(slot)
         if slot.role != "test":
@@ -39,7 +38,7 @@ def mark_notebook(ran: Executed, limits: Limits, marker: Marker | None = None, t
         yield Verdict(
             notebook=template.name,
             cell=slot.grade_id or "",
-            title=slot.title if titles.count(slot.title) == 1 and slot.title else slot.grade_id or "",
+            title=template.title_of(slot),
             max_points=slot.points or 0,
             answer_digest=digest(typed_id, [line for cell in work for line in lines_of(cell.piece.source)]),
             comment_cell=answers[-1].grade_id if answers else None,

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 # "followed" is right given the student's own earlier slip. "written" is for a person to mark.
 Finding = Literal["right", "followed", "partial", "wrong", "wrong-form", "unanswered", "crashed", "written"]
@@ -24,8 +24,9 @@ class Verdict(BaseModel, frozen=True):
     mistake: str | None = None
     section: str | None = None
     text: str = ""  # a written answer
-    findings: list[tuple[str, str]] = []  # the write-up checker's: a quotation, and what is wrong with it
-    facts: dict[str, str] = {}  # the student's true numbers, for the marker alone
+    # The write-up checker's: a quotation, and what is wrong with it.
+    findings: list[tuple[str, str]] = Field(default_factory=list)
+    facts: dict[str, str] = Field(default_factory=dict)  # the student's true numbers, for the marker alone
 
     @property
     def place(self) -> tuple[str, str]:
@@ -37,9 +38,10 @@ class Result(BaseModel, frozen=True):
 
     submission_digest: str = ""
     held: str | None = None
-    verdicts: list[Verdict] = []
-    notes: list[str] = []  # repairs and the like, for the TA
+    verdicts: list[Verdict] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)  # repairs and the like, for the TA
     typed_id: str | None = None
     id_flag: str | None = None
     late_by_unknown_time: bool = False
-    reviewed: dict[str, str] = {}  # for each mark entered by a person, the digest of the answer that they saw
+    # For each mark entered by a person, the digest of the answer that they saw.
+    reviewed: dict[str, str] = Field(default_factory=dict)

@@ -2,26 +2,24 @@
 
 import contextlib
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from sqlalchemy import select
 
 from ..course.dates import parse_moment
 from ..errors import CourseError
+from ..record import lateness
 from ..record.book import Book, assignments, submissions
-from ..record.lateness import seconds_late
-
-FAR_OFF = datetime(2200, 1, 1)
 
 
 def deadline(book: Book, student: str) -> datetime | None:
-    """With any extension. It is worked back from the rule for lateness, so that the two cannot disagree."""
+    """With any extension, in the course's time zone."""
     query = select(assignments.c.duedate, submissions.c.extension).join_from(assignments, submissions)
     with book.engine.connect() as connection:
         row = connection.execute(query.where(assignments.c.id == book.id, submissions.c.student_id == student)).first()
     due, extension = row or (None, None)
-    late = seconds_late(book.course.week(book.assignment), student, FAR_OFF, due, extension)
-    return (FAR_OFF - timedelta(seconds=late)).replace(tzinfo=UTC).astimezone(book.course.zone) if late else None
+    until = lateness.deadline(book.course.week(book.assignment), student, due, extension)
+    return until and until.replace(tzinfo=UTC).astimezone(book.course.zone)
 
 
 def typed_time(text: str, zone: tzinfo, due: datetime | None) -> datetime:

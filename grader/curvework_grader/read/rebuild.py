@@ -101,7 +101,7 @@ def _arrange(
 
 
 def _missing_note(slot: Slot) -> str:
-    remedy = "the cells in its place were used" if slot.role == "answer" else "was restored"
+    remedy = "any cell in its place was used" if slot.role == "answer" else "was restored"
     return f"Cell {slot.grade_id} was missing, and {remedy}."
 
 

@@ -70,9 +70,14 @@ class Template:
     saved: NotebookNode  # what nbgrader's gradebook keeps
     released: NotebookNode
 
-    @property
+    @cached_property
     def graded(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.points is not None]
+
+    def title_of(self, graded: Slot) -> str:
+        """The heading above it, unless other graded cells stand under that too."""
+        alone = graded.title and sum(slot.title == graded.title for slot in self.graded) == 1
+        return graded.title if alone else graded.grade_id or ""
 
     @cached_property
     def answer_names(self) -> set[str]:

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, insert, select, up
 
 from ..course.folder import Course
 from ..mark.verdict import Result
-from .lateness import Penalties, seconds_late
+from .lateness import Penalties, deadline, seconds_late
 from .standing import NOT_GRADED, Mark, Place, Standing, status_of
 from .tables import create_tables, decisions, people, results
 
@@ -136,7 +136,8 @@ class Book:
         student, marks = work.student_id, dict(sorted(marks.items()))
         result = Result.model_validate_json(stored.result) if stored else None
         status, reason = status_of(marks, result, bool(stored and stored.pending))
-        late = seconds_late(self.course.week(self.assignment), student, work.timestamp, self._due, work.extension)
+        until = deadline(self.course.week(self.assignment), student, self._due, work.extension)
+        late = seconds_late(work.timestamp, until)
         penalties = {}
         for notebook in {notebook for notebook, _ in marks} if late and status != "held" else ():
             own = [mark for (name, _), mark in marks.items() if name == notebook]

@@ -14,21 +14,18 @@ from ..course.folder import QUIET, Course
 from ..course.settings import Settings, WeekSettings, load_settings
 
 
-def seconds_late(
-    week: WeekSettings | None,
-    student: str,
-    handed_in: datetime | None,
-    due: datetime | None,
-    extension: timedelta | None,
-) -> float:
+def deadline(
+    week: WeekSettings | None, student: str, due: datetime | None, extension: timedelta | None
+) -> datetime | None:
     """course.toml comes first; `due` and `extension` are the gradebook's. Times are in UTC, without a zone."""
-    if week and week.due:
-        due = naive_utc(week.due)
     if week and (until := week.extension_for(student)):
-        due, extension = naive_utc(until), None
-    if handed_in is None or due is None:
-        return 0.0
-    return max(0.0, (handed_in - due - (extension or timedelta())).total_seconds())
+        return naive_utc(until)
+    due = naive_utc(week.due) if week and week.due else due
+    return due and due + (extension or timedelta())
+
+
+def seconds_late(handed_in: datetime | None, until: datetime | None) -> float:
+    return max(0.0, (handed_in - until).total_seconds()) if handed_in and until else 0.0
 
 
 def _by_policy(settings: Settings, score: float, max_score: float, late: float) -> float:
@@ -46,7 +43,7 @@ class CoursePolicy(LateSubmissionPlugin):
         notebook = step.gradebook.find_submission_notebook(step.notebook_id, step.assignment_id, student_id)
         work = notebook.assignment
         week = settings.weeks.get(step.assignment_id)
-        late = seconds_late(week, student_id, work.timestamp, work.assignment.duedate, work.extension)
+        late = seconds_late(work.timestamp, deadline(week, student_id, work.assignment.duedate, work.extension))
         return _by_policy(settings, score, notebook.max_score, late) or None
 
 

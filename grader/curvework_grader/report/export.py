@@ -10,7 +10,7 @@ from sqlalchemy import select
 from ..course.dates import naive_utc
 from ..course.folder import Course
 from ..record.book import Book, assignments
-from ..record.lateness import seconds_late
+from ..record.lateness import deadline
 from ..record.standing import Standing
 from .spreadsheet import to_csv
 
@@ -47,7 +47,7 @@ def read_term(course: Course, gradebook: Gradebook) -> Term:
             continue
         term.weeks[name] = standings
         for student in (s for s, standing in standings.items() if standing.status == "missing"):
-            if (due.get(name) or (week and week.due)) and not seconds_late(week, student, now, due.get(name), None):
+            if (until := deadline(week, student, due.get(name), None)) and now <= until:
                 term.not_due.add((name, student))
     return term
 

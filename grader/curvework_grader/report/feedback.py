@@ -31,10 +31,7 @@ class Part:
     verdict: Verdict | None = None
     mark: Mark | None = None
     comment: str = ""
-
-    @property
-    def title(self) -> str:
-        return self.verdict.title if self.verdict else (self.slot and self.slot.grade_id) or ""
+    title: str = ""
 
     @property
     def by_hand(self) -> bool:
@@ -59,6 +56,7 @@ def feedback_page(
     for part in parts:
         if part.slot:
             place = (template.name, part.slot.grade_id or "")
+            part.title = template.title_of(part.slot)
             part.verdict, part.mark = verdicts.get(place), standing.marks[place]
             commented = [(template.name, answer.grade_id or "") for answer in template.answers_for(part.slot)]
             part.comment = "\n\n".join(standing.comments[each] for each in commented if each in standing.comments)

@@ -80,7 +80,7 @@ class Output(Plain):
 class Outcome(Plain):
     """What one step did. It comes from the student's process, so nothing in it is trusted."""
 
-    outputs: list[Output] = Field(default=[], max_length=MOST_OUTPUTS_PER_CELL + 1)
+    outputs: list[Output] = Field(default_factory=list, max_length=MOST_OUTPUTS_PER_CELL + 1)
     failure: Failure | None = None
     stopped: Stop | None = None
     answer: Answer | None = None
