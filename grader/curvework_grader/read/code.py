@@ -1,6 +1,7 @@
 """What can be told about a cell's code without running it."""
 
 import ast
+import contextlib
 import functools
 import re
 import warnings
@@ -26,6 +27,16 @@ def parse(source: str) -> ast.Module | None:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tree
+
+
+def same_code(one: str, other: str) -> bool:
+    """Whatever their line breaks and comments. Magics are not parsed, so cells that have them never count."""
+    first, second = parse(one), parse(other)
+    if not (first and second) or MAGIC.search(f"{one}\n{other}"):
+        return False
+    with contextlib.suppress(RecursionError):
+        return ast.dump(first) == ast.dump(second)
+    return False
 
 
 @functools.lru_cache(maxsize=4096)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .code import lines_of, names_bound, parse
+from .code import lines_of, names_bound, parse, same_code
 from .notebook import HandedCell
 from .template import Slot, Template
 
@@ -54,6 +54,7 @@ def match_slots(cells: list[HandedCell], template: Template) -> list[Slot | None
 def identify(cells: list[HandedCell], template: Template, repairs: list[str]) -> list[Piece]:
     """Each slot is given to one piece at most, and a fixed slot's piece has the released text."""
     matched = match_slots(cells, template)
+    cells = [_as_released(cell, slot) for cell, slot in zip(cells, matched, strict=True)]
     intact = {slot for slot, cell in zip(matched, cells, strict=True) if slot and lines_of(cell.source) == slot.lines}
     lost = [slot for slot in template.slots if slot.fixed and slot.lines and slot not in intact]
     stray_lines = {line for slot in lost if slot in matched for line in slot.lines}
@@ -76,6 +77,13 @@ def identify(cells: list[HandedCell], template: Template, repairs: list[str]) ->
     ):
         repairs.append("Some cells had lost their nbgrader metadata, and were recognised by id or text.")
     return _by_definition(_rejoin(_one_each(pieces, template, repairs), repairs), template, repairs)
+
+
+def _as_released(cell: HandedCell, slot: Slot | None) -> HandedCell:
+    """A given cell that is only laid out differently, as in an earlier release, has not been edited."""
+    if slot and slot.role == "given" and cell.source != slot.released and same_code(cell.source, slot.released):
+        return replace(cell, source=slot.released)
+    return cell
 
 
 def _carve(piece: Piece, lost: list[Slot], repairs: list[str]) -> list[Piece]:

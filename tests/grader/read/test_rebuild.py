@@ -12,7 +12,7 @@ import plain
 from curvework_grader.errors import Hold
 from curvework_grader.read.code import MAGIC
 from curvework_grader.read.submission import read_submission
-from support import notebook_bytes
+from support import load, notebook_bytes, worked
 
 TEMPLATE = plain.template()
 RIGHT = plain.solved()
@@ -187,3 +187,12 @@ def test_arbitrary_bytes_are_held(content):
 def test_the_reason_for_a_hold_is_named(content, reason):
     with pytest.raises(Hold, match=reason):
         read(content)
+
+
+def test_a_given_cell_that_is_only_wrapped_differently_needs_no_repair(pristine_course):
+    notebook, (template,) = worked(pristine_course, "s1"), load(pristine_course).templates
+    data = next(cell for cell in notebook.cells if cell.id == "own-data")
+    data.source = data.source.replace("(student_id, ", "(\n    student_id, ")
+    handed = read_submission({f"{template.name}.ipynb": notebook_bytes(notebook)}, (template,), dict)
+    assert "(\n" in data.source and handed.notes == ()
+    assert all(piece.slot for piece in handed.notebooks[0].pieces)
