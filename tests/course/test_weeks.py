@@ -86,6 +86,5 @@ def test_it_meets_the_course_standard(source):
 
 
 def test_its_code_fits_a_narrow_window(source):
-    answers = [cell for cell in source.assignment if cell.question]
-    cells = [cell for cell in (*source.lesson, *answers) if cell.cell_type == "code"]
+    cells = [cell for cell in (*source.lesson, *source.assignment) if cell.cell_type == "code"]
     assert [line for cell in cells for line in cell.source.splitlines() if len(line) > 88] == []
