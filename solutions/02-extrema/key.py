@@ -322,11 +322,9 @@ def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
     height, slope = tangent
     line, points = (near, height + slope * (near - POOR)), (x, kuznets.y)
 
-    # Dollars on a logarithmic axis make the same picture, and there two or three vertices make the line.
+    # Dollars on a logarithmic axis make the same picture.
     gdp, span = np.exp(x).round(), np.linspace(500, 2000, 100)
     lines = [(np.exp(near), line[1])]
-    for vertices in np.array([500, 2000]), np.array([500, 1000, 2000]):
-        lines.append((span, np.interp(span, vertices, height + slope * np.log(vertices / 1000))))
     # Neither a curve in dollars nor a logarithm to base ten is charged again.
     per_dollar = [] if dollars is np.exp else [height + each * (span - 1000) for each in (slope, slope / 1000)]
     lines += [(span, heights) for heights in per_dollar]

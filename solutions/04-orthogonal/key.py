@@ -389,6 +389,7 @@ def line(time: np.ndarray, trend_model: Fit) -> Fit:
 def quadratic_f(time: np.ndarray, line: Fit, trend_model: Fit) -> Number:
     curve = trend_model.refit(time, time**2)
     f = f_test(line, curve, error_from=trend_model).f
+    printed_t = round(np.sqrt(abs(f)), 3)
     return Number(
         f,
         Mistake(
@@ -405,7 +406,7 @@ def quadratic_f(time: np.ndarray, line: Fit, trend_model: Fit) -> Number:
             LACK,
         ),
         # A summary prints t to three decimals, which can move the fourth figure of its square.
-        also=[round(np.sqrt(abs(f)), 3) ** 2] if f > 0.1 else [],
+        also=[printed_t**2] if printed_t else [],
     )
 
 

@@ -40,3 +40,15 @@ def test_a_nearly_straight_curve_does_not_pass_for_its_own_tangent(week, terms, 
 
         ax.plot(axis(ends), height + slope * (np.log(ends / 1000) if axis is np.log else ends / 1000 - 1))
         assert marker.judge(week.key.steps["kuznets_plot"], capture(ax)).diagnosis.outcome == "right"
+
+
+@pytest.mark.parametrize(("scale", "outcome"), [("log", "right"), ("linear", "wrong")])
+def test_two_points_in_dollars_make_the_tangent_only_on_a_log_axis(week, scale, outcome):
+    truth = week.truth("a")
+    countries, ends = truth.data["countries"].sort_values("gdp"), np.array([500, 2000])
+    height, slope = truth["tangent"].value
+    ax = Figure().add_subplot(xlabel="GDP", ylabel="Gini", xscale=scale)
+    ax.scatter(countries["gdp"], countries["gini"])
+    ax.plot(countries["gdp"], cw.fit("gini ~ poly(log(gdp), 2)", countries).fittedvalues)
+    ax.plot(ends, height + slope * np.log(ends / 1000))
+    assert Marker(truth).judge(week.key.steps["kuznets_plot"], capture(ax)).diagnosis.outcome == outcome

@@ -128,6 +128,10 @@ class Course:
         root = self.config.Exchange.get("root")
         return self.folder / root if root else None
 
+    def outbound(self, assignment: str) -> Path | None:
+        """Where students fetch it from."""
+        return self.exchange and self.exchange / self.directory.course_id / "outbound" / assignment
+
     def private_paths(self) -> tuple[str, ...]:
         """Everything that student code must not read, wherever the configuration puts it."""
         steps = ("source", "source_with_tests", "solution", "submitted", "autograded", "feedback")

@@ -1,4 +1,4 @@
-"""Whether a submission's marks and feedback are still what grading it now would give."""
+"""Whether a submission's marks are still what grading it now would give."""
 
 import functools
 
@@ -38,9 +38,3 @@ def marks_are_ours(standing: Standing) -> bool:
         return False
     ours = {verdict.place: verdict.points for verdict in standing.result.verdicts}
     return all(mark.auto == ours.get(place) for place, mark in standing.marks.items())
-
-
-def feedback_is_current(assignment: Assignment, standing: Standing) -> bool:
-    folder = assignment.course.path("feedback", assignment.name, standing.student)
-    written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in assignment.sources)
-    return written and standing.feedback_fingerprint == standing.shown_fingerprint

@@ -16,7 +16,6 @@ from ..run.supervise import run_job
 from ..source.released import check_unchanged
 from .control import run_control
 from .examine import examine
-from .freshness import feedback_is_current
 from .steps import Steps, Work
 
 Progress = Callable[[int, int], None]
@@ -55,7 +54,7 @@ def grade(
         )
         chosen = [student for student in submitters if only is None or student in only]
         stale = [student for student in chosen if force or not steps.marks_are_current(before[student])]
-        todo = stale + sorted(s for s in set(chosen) - set(stale) if not feedback_is_current(assignment, before[s]))
+        todo = stale + sorted(s for s in set(chosen) - set(stale) if not book.feedback_is_current(before[s]))
         summary = Summary(unchanged=len(chosen) - len(todo))
         if workers and stale and not assignment.week:  # `build` proves our own weeks
             summary.warnings += run_control(assignment, workers, steps.runs, confined)

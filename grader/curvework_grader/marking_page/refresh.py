@@ -5,7 +5,6 @@ from collections.abc import Callable
 from ..assignment import Assignment
 from ..course.folder import Course
 from ..grade import pipeline
-from ..grade.freshness import feedback_is_current
 from ..record.book import Book, open_gradebook
 from ..record.standing import Standing
 from ..run import executors
@@ -15,12 +14,13 @@ def refresh_feedback(
     course: Course, name: str, confined: bool, progress: Callable[[int, int], None]
 ) -> dict[str, Standing]:
     """Write again the feedback pages whose marks or comments have changed, from stored runs where those still hold."""
-    assignment = Assignment.load(course, name)
     with open_gradebook(course) as gradebook:
-        standings = Book(course, gradebook, name).standings()
-    behind = {s for s, each in standings.items() if each.result and not feedback_is_current(assignment, each)}
+        book = Book(course, gradebook, name)
+        standings = book.standings()
+        behind = {s for s, each in standings.items() if each.result and not book.feedback_is_current(each)}
     if not behind:
         return standings
+    assignment = Assignment.load(course, name)
     summary = pipeline.grade(assignment, None, confined=confined, only=behind, progress=progress)
     if summary.not_run:  # as after installing a package; these are held until they have run
         with executors.local(None, confined) as workers:

@@ -54,7 +54,7 @@ def match_slots(cells: list[HandedCell], template: Template) -> list[Slot | None
 def identify(cells: list[HandedCell], template: Template, repairs: list[str]) -> list[Piece]:
     """Each slot is given to one piece at most, and a fixed slot's piece has the released text."""
     matched = match_slots(cells, template)
-    cells = [_as_released(cell, slot) for cell, slot in zip(cells, matched, strict=True)]
+    cells = [_as_released(cell, slot, template) for cell, slot in zip(cells, matched, strict=True)]
     intact = {slot for slot, cell in zip(matched, cells, strict=True) if slot and lines_of(cell.source) == slot.lines}
     lost = [slot for slot in template.slots if slot.fixed and slot.lines and slot not in intact]
     stray_lines = {line for slot in lost if slot in matched for line in slot.lines}
@@ -79,9 +79,13 @@ def identify(cells: list[HandedCell], template: Template, repairs: list[str]) ->
     return _by_definition(_rejoin(_one_each(pieces, template, repairs), repairs), template, repairs)
 
 
-def _as_released(cell: HandedCell, slot: Slot | None) -> HandedCell:
-    """A given cell that is only laid out differently, as in an earlier release, has not been edited."""
-    if slot and slot.role == "given" and cell.source != slot.released and same_code(cell.source, slot.released):
+def _as_released(cell: HandedCell, slot: Slot | None, template: Template) -> HandedCell:
+    """A read-only cell that the instructor has since corrected, or that is only laid out differently, is not edited."""
+    if slot is None or not slot.fixed or cell.source == slot.released:
+        return cell
+    # An answer may use a name that only the earlier release defined, so those lines must still run.
+    corrected = cell.as_issued and (slot.role != "given" or names_bound(cell.source) <= template.given_names)
+    if corrected or (slot.role == "given" and same_code(cell.source, slot.released)):
         return replace(cell, source=slot.released)
     return cell
 

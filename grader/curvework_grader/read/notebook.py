@@ -1,12 +1,14 @@
 """A handed-in file, reduced to its cells. Whatever else it says about itself is ignored."""
 
 import codecs
+import contextlib
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
 import nbformat
+from nbgrader.utils import compute_checksum
 
 from ..errors import Hold
 
@@ -23,6 +25,7 @@ class HandedCell:
     grade_id: str | None = None
     ran_cleanly: bool = False  # in the student's own kernel, as its saved output shows
     attachments: Any = None
+    as_issued: bool = False  # it still has the text that nbgrader released, then or now
 
 
 def read_cells(name: str, content: bytes) -> list[HandedCell]:
@@ -72,7 +75,17 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
         grade_id=_within(cell, "metadata", "nbgrader", "grade_id"),
         ran_cleanly=bool(cell.get("execution_count")) and not failed,
         attachments=cell.get("attachments"),
+        as_issued=_checksum_holds(cell, text),
     )
+
+
+def _checksum_holds(cell: dict[str, Any], text: str) -> bool:
+    if not (checksum := _within(cell, "metadata", "nbgrader", "checksum")):
+        return False
+    with contextlib.suppress(KeyError, TypeError, ValueError, OverflowError):
+        plain = {"source": text, "cell_type": cell["cell_type"], "metadata": {"nbgrader": cell["metadata"]["nbgrader"]}}
+        return bool(compute_checksum(nbformat.from_dict(plain)) == checksum)
+    return False
 
 
 def _within(value: Any, *keys: str) -> str | None:

@@ -80,6 +80,10 @@ class Template:
         return graded.title if alone else graded.grade_id or ""
 
     @cached_property
+    def given_names(self) -> set[str]:
+        return set().union(*(names_bound(slot.released) for slot in self.slots if slot.role == "given"))
+
+    @cached_property
     def answer_names(self) -> set[str]:
         """The names that the model answers define or build on, other than the built-ins that they call."""
         names: set[str] = set()

@@ -154,6 +154,12 @@ class Book:
         week = self.course.week(self.assignment)
         return bool(week and week.excuses(student))
 
+    def feedback_is_current(self, standing: Standing) -> bool:
+        """Held work has no page. Of pages that stock nbgrader wrote, we know only that they exist."""
+        folder = self.course.path("feedback", self.assignment, standing.student)
+        written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in self._notebooks)
+        return written and (standing.result is None or standing.feedback_fingerprint == standing.shown_fingerprint)
+
     def aliases(self) -> dict[str, set[str]]:
         """The other names by which a student might identify themselves."""
         with self.engine.connect() as connection:

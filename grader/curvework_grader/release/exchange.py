@@ -44,6 +44,5 @@ def send(course: Course, name: str) -> None:
 
 
 def withdraw(course: Course, name: str) -> None:
-    assert course.exchange
-    if (released := course.exchange / course.directory.course_id / "outbound" / name).is_dir():
+    if (released := course.outbound(name)) and released.is_dir():
         shutil.rmtree(released)

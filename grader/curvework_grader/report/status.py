@@ -88,12 +88,11 @@ def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
     due, released = week and week.due, None
     if week:
         released = name in released_weeks(course.folder)
-    elif course.exchange:
-        released = (course.exchange / course.directory.course_id / "outbound" / name).is_dir()
+    elif outbound := course.outbound(name):
+        released = outbound.is_dir()
     with contextlib.suppress(MissingEntry):
         saved = gradebook.find_assignment(name).duedate
         due = due or (saved and saved.replace(tzinfo=UTC))
-    notebooks = {notebook for notebook, _ in book.points}
     counts, behind = Counter[str](), 0
     for standing in book.standings().values():
         if standing.status == "missing":
@@ -102,16 +101,9 @@ def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
             counts["ungraded"] += 1
             continue
         counts[standing.status] += 1
-        behind += standing.status != "held" and not _has_current_feedback(course, name, standing, notebooks)
+        behind += standing.status != "held" and not book.feedback_is_current(standing)
     built = any((course.folder / "notebooks" / name if week else course.path("release", name)).glob("*.ipynb"))
     return WeekStatus(name, week is None, built, week.release if week else None, due or None, released, counts, behind)
-
-
-def _has_current_feedback(course: Course, name: str, standing: Standing, notebooks: set[str]) -> bool:
-    """Of pages that stock nbgrader wrote, we know only that they exist."""
-    folder = course.path("feedback", name, standing.student)
-    current = standing.result is None or standing.feedback_fingerprint == standing.shown_fingerprint
-    return current and all((folder / f"{notebook}.html").is_file() for notebook in notebooks)
 
 
 def _handed_in_again(course: Course, name: str, standing: Standing) -> bool:

@@ -1,5 +1,6 @@
 """A figure as a PNG, drawn once."""
 
+import contextlib
 import io
 import struct
 from typing import Any
@@ -20,12 +21,14 @@ def as_png(figure: Figure) -> bytes:
     """savefig's tight box would draw twice, so it is kept for figures that need it."""
     dpi = min(figure.dpi, MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
     if dpi == figure.dpi:
-        renderer = Renderer(*figure.canvas.get_width_height(), dpi)
-        with in_rows(figure, renderer), patch.object(figure, "_get_renderer", lambda: renderer):
-            figure.draw(renderer)
-        pixels = np.asarray(renderer.buffer_rgba())
-        if not _may_overflow(figure, pixels):
-            return _encode(pixels)
+        # The quick way leans on matplotlib's internals. If they change, a cell must not be blamed for it.
+        with contextlib.suppress(AttributeError, TypeError):
+            renderer = Renderer(*figure.canvas.get_width_height(), dpi)
+            with in_rows(figure, renderer), patch.object(figure, "_get_renderer", lambda: renderer):
+                figure.draw(renderer)
+            pixels = np.asarray(renderer.buffer_rgba())
+            if not _may_overflow(figure, pixels):
+                return _encode(pixels)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=dpi, bbox_inches="tight")
     return picture.getvalue()

@@ -196,3 +196,24 @@ def test_a_given_cell_that_is_only_wrapped_differently_needs_no_repair(pristine_
     handed = read_submission({f"{template.name}.ipynb": notebook_bytes(notebook)}, (template,), dict)
     assert "(\n" in data.source and handed.notes == ()
     assert all(piece.slot for piece in handed.notebooks[0].pieces)
+
+
+def corrected_after_release(earlier, now, answer):
+    def cells(setup, expected):
+        test = plain.check("test", 1, f"wanted = {expected}\nassert f() == wanted")
+        return [plain.text("intro", "Halve it."), plain.given("setup", setup), plain.answer("f", "def f():", "0"), test]
+
+    notebook = plain.template(cells(earlier, 3)).released
+    notebook.cells[2].source = f"def f(): return {answer}"
+    return notebook, plain.template(cells(now, 4))
+
+
+def test_a_read_only_cell_corrected_after_release_replaces_the_earlier_one():
+    notebook, template = corrected_after_release("x = [8]\nx[0] //= 3", "x = [8]\nx[0] //= 2", "x[0]")
+    handed = read(notebook, template)
+    assert handed.notes == () and all(piece.slot for piece in handed.notebooks[0].pieces)
+    assert score(notebook, template) == 1
+
+
+def test_a_name_that_only_the_earlier_release_defined_still_works():
+    assert score(*corrected_after_release("old = 4", "new = 4", "old")) == 1
