@@ -21,8 +21,8 @@ def as_png(figure: Figure) -> bytes:
     """savefig's tight box would draw twice, so it is kept for figures that need it."""
     dpi = min(figure.dpi, MOST_PIXELS_ACROSS / max(figure.get_size_inches()))
     if dpi == figure.dpi:
-        # The quick way leans on matplotlib's internals. If they change, a cell must not be blamed for it.
-        with contextlib.suppress(AttributeError, TypeError):
+        # The quick way leans on matplotlib 3.11's internals. A fault in the figure itself is raised again below.
+        with contextlib.suppress(Exception):
             renderer = Renderer(*figure.canvas.get_width_height(), dpi)
             with in_rows(figure, renderer), patch.object(figure, "_get_renderer", lambda: renderer):
                 figure.draw(renderer)
