@@ -25,7 +25,15 @@ class HandedCell:
     grade_id: str | None = None
     ran_cleanly: bool = False  # in the student's own kernel, as its saved output shows
     attachments: Any = None
-    as_issued: bool = False  # it still has the text that nbgrader released, then or now
+    metadata: Any = None
+
+    @property
+    def as_issued(self) -> bool:
+        """Whether it still has the text that nbgrader released, in this release or an earlier one."""
+        with contextlib.suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
+            cell = nbformat.from_dict({"source": self.source, "cell_type": self.cell_type, "metadata": self.metadata})
+            return bool(compute_checksum(cell) == cell.metadata.nbgrader.checksum)
+        return False
 
 
 def read_cells(name: str, content: bytes) -> list[HandedCell]:
@@ -75,17 +83,8 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
         grade_id=_within(cell, "metadata", "nbgrader", "grade_id"),
         ran_cleanly=bool(cell.get("execution_count")) and not failed,
         attachments=cell.get("attachments"),
-        as_issued=_checksum_holds(cell, text),
+        metadata=cell.get("metadata"),
     )
-
-
-def _checksum_holds(cell: dict[str, Any], text: str) -> bool:
-    if not (checksum := _within(cell, "metadata", "nbgrader", "checksum")):
-        return False
-    with contextlib.suppress(KeyError, TypeError, ValueError, OverflowError):
-        plain = {"source": text, "cell_type": cell["cell_type"], "metadata": {"nbgrader": cell["metadata"]["nbgrader"]}}
-        return bool(compute_checksum(nbformat.from_dict(plain)) == checksum)
-    return False
 
 
 def _within(value: Any, *keys: str) -> str | None:

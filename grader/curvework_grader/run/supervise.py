@@ -101,15 +101,15 @@ class _Pass:
             for batch in _batches(steps):
                 proof = process.send([step for _, step in batch])
                 for index, step in batch:
-                    outcome = self._await(process, (number, index))
+                    outcome, why = self._await(process, (number, index))
                     proven = step.kind == "test" and outcome.proof == proof
-                    outcomes[index] = outcome.model_copy(update={"proof": PROVEN if proven else ""})
+                    outcomes[index] = outcome.model_copy(update={"stopped": why, "proof": PROVEN if proven else ""})
         return [outcomes[index] for index in sorted(outcomes)]
 
-    def _await(self, process: "_Process", place: Place) -> Outcome:
-        started = process.watch.clock()
+    def _await(self, process: "_Process", place: Place) -> tuple[Outcome, Stop | None]:
+        started = process.clock
         outcome, why = process.receive(min(self._job.limits.cell_seconds, self._seconds_left))
-        self._seconds_left -= max(process.watch.clock() - started, 0) + (TICK if outcome is None else 0)
+        self._seconds_left -= max(process.clock - started, 0) + (TICK if outcome is None else 0)
         if self._seconds_left <= 0:
             raise Hold(
                 f"It used up its {self._job.limits.submission_seconds:g} seconds before every cell had run. "
@@ -117,7 +117,7 @@ class _Pass:
             )
         if outcome is None:
             raise _Died(place, why or "crash")
-        return outcome.model_copy(update={"stopped": why})
+        return outcome, why
 
 
 def _open_folders(scratch: Path) -> None:
@@ -154,6 +154,7 @@ class _Process:
         if not greeting.isdigit():
             raise EngineFault(greeting.decode(errors="replace"))
         self.watch = Watch(int(greeting), scratch, job.limits)
+        self.clock = self.watch.clock()  # when it last answered, or was last waited for
 
     def send(self, steps: list[Step]) -> str:
         """Returns the proof: a token that only the last line of this batch's test can produce."""
@@ -168,7 +169,7 @@ class _Process:
 
     def receive(self, seconds: float) -> tuple[Outcome | None, Stop | None]:
         """The next step's outcome, or None if the process is lost, and why the step was stopped if it was."""
-        last_look = started = self.watch.clock()
+        last_look = started = self.clock
         why: Stop | None = None
         try:
             while (reply := self._inbox.take()) is None:
@@ -188,6 +189,8 @@ class _Process:
             if not self._connection.parent_alive():
                 raise EngineFault("the warm process died") from None
             return None, why
+        finally:
+            self.clock = self.watch.clock()
         if outcome.stopped == "memory" or self._room < 0:
             return None, "memory"
         return outcome, why

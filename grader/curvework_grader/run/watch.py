@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import time
+from io import FileIO
 from pathlib import Path
 
 import psutil
@@ -24,8 +25,8 @@ class Watch:
     def clock(self) -> float:
         """Seconds, less those spent waiting for a core, so that a busy machine costs no student a mark."""
         elapsed = time.monotonic() - self._started
-        with contextlib.suppress(OSError, IndexError, ValueError):
-            waited = int(Path(f"/proc/{self._pid}/schedstat").read_bytes().split()[1]) / 1e9
+        with contextlib.suppress(OSError, IndexError, ValueError), FileIO(f"/proc/{self._pid}/schedstat") as counts:
+            waited = int(counts.read(100).split()[1]) / 1e9
             return max(elapsed - waited, elapsed / MOST_SLOWDOWN)
         return elapsed
 
