@@ -36,8 +36,8 @@ def table(*columns: str) -> Callable[..., None]:
     return row
 
 
-def grade(folder: Path, name: str, *options: str) -> tuple[float, float]:
-    timing = timed(folder, ["curvework", "grade", name, *options])
+def grade(folder: Path, name: str, *options: str, memory: bool = False) -> tuple[float, float]:
+    timing = timed(folder, ["curvework", "grade", name, *options], memory=memory)
     return timing.seconds, timing.peak_mb
 
 
@@ -75,7 +75,7 @@ def scale(course: Course, name: str, size: int) -> None:
     folder, row = course.folder, table("Work", "Seconds", "Peak MB")
     for students in (size, 10 * size):
         simulate_class(Assignment.load(course, name), students)
-        seconds, peak = grade(folder, name, "--force")
+        seconds, peak = grade(folder, name, "--force", memory=True)
         row(f"`grade --force`, {students:,} students", f"{seconds:.1f}", f"{peak:.0f}")
         if students == size:
             with (folder / "solutions" / name / "key.py").open("a") as key:

@@ -19,7 +19,7 @@ class Timing:
     peak_mb: float
 
 
-def timed(folder: Path, *commands: list[str]) -> Timing:
+def timed(folder: Path, *commands: list[str], memory: bool = False) -> Timing:
     """The commands run at once. The time is until the last has ended."""
     started = time.perf_counter()
     processes = [
@@ -27,7 +27,8 @@ def timed(folder: Path, *commands: list[str]) -> Timing:
         for command in commands
     ]
     peak, done = [0], threading.Event()
-    threading.Thread(target=_watch_memory, args=(processes[0].pid, peak, done), daemon=True).start()
+    if memory:  # reading it takes time from the command
+        threading.Thread(target=_watch_memory, args=(processes[0].pid, peak, done), daemon=True).start()
     printed = [process.communicate()[0] for process in processes]
     seconds = time.perf_counter() - started
     done.set()

@@ -4,8 +4,6 @@ import ast
 import functools
 from dataclasses import dataclass, replace
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from ..read.code import words_in
 from ..read.identify import Piece
 from ..read.rebuild import Rebuilt
@@ -40,6 +38,8 @@ def _steps(piece: Piece) -> list[Step]:
 @functools.cache
 def _as_test(source: str) -> str:
     """Plain Python that keeps its last expression, which is how a test gives partial credit."""
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to load, and our own weeks have no such test
+
     code = TransformerManager().transform_cell(source)
     try:
         tree = ast.parse(code)

@@ -1,10 +1,10 @@
 """Mark one student's answers in order, charging each slip once."""
 
-import contextlib
 import itertools
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,25 +50,35 @@ def _worth_trying(inputs: list[Route]) -> bool:
     return len(dict(versions)) == len(versions) and not all(route.true for route in inputs)
 
 
-def _diagnose(question: Question, answer: Answer, routes: list[Route]) -> Diagnosis:
-    expectations = [route.computed.expectation for route in routes if route.computed.expectation]
-    return diagnose(question.name, answer, question.form, expectations)
+class Mixture:
+    """One choice among the values of a step's inputs. The step is computed from it only when that is needed."""
+
+    def __init__(self, truth: Truth, step: Step, inputs: list[Route]) -> None:
+        self._truth, self._step, self._inputs = truth, step, inputs
+        self.slips = frozenset[str]().union(*(each.slips for each in inputs))
+
+    @cached_property
+    def route(self) -> Route | None:
+        try:
+            computed = self._truth.compute(self._step, [each.computed.value for each in self._inputs])
+        except KeyFault:
+            return None  # no value from a student can make a key fail
+        versions = frozenset({(self._step.name, object())}).union(*(each.versions for each in self._inputs))
+        return Route(computed, self.slips, versions)
 
 
 class Marker:
     def __init__(self, truth: Truth) -> None:
         self.truth = truth
         self._own: dict[str, list[Route]] = {}
-        self._implied: dict[str, list[Route]] = {}
+        self._implied: dict[str, list[Mixture]] = {}
 
     def judge(self, question: Question, answer: Answer) -> Judgement:
         """Raises KeyFault only if the key fails on the true values."""
-        routes = [Route(self.truth[question.name])]
-        diagnosis = _diagnose(question, answer, routes)
-        if diagnosis.outcome == "wrong" and (implied := self._implied_routes(question.name)):
-            routes += sorted(implied, key=lambda route: len(route.slips))
-            diagnosis = _diagnose(question, answer, routes)
-        route = routes[diagnosis.expectation]
+        routes, drawn = itertools.tee(self._routes_to(question, Route(self.truth[question.name])))
+        expectations = (each.computed.expectation for each in drawn)
+        diagnosis = diagnose(question.name, answer, question.form, filter(None, expectations))
+        route = next(itertools.islice(routes, diagnosis.expectation, None))
         if diagnosis.outcome in ("right", "wrong"):
             slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
@@ -79,20 +89,20 @@ class Marker:
             ]
         return Judgement(diagnosis, route.slips)
 
-    def _implied_routes(self, name: str) -> list[Route]:
-        """What the step gives from the student's own earlier answers, the likeliest mixtures of them first."""
+    def _routes_to(self, question: Question, true: Route) -> Iterator[Route]:
+        yield true
+        fewest_slips_first = sorted(self._mixtures(question.name), key=lambda mixture: len(mixture.slips))
+        yield from filter(None, (mixture.route for mixture in fewest_slips_first))
+
+    def _mixtures(self, name: str) -> list[Mixture]:
+        """The ways in which the step could follow from the student's own earlier answers, the likeliest first."""
         if name not in self._implied:
             step = self.truth.key.steps[name]
             choices = [self._routes_into(step, need) for need in step.needs]
             picks = itertools.islice(itertools.product(*(range(len(each)) for each in choices)), MOST_MIXTURES)
-            mixtures = ([each[i] for each, i in zip(choices, pick, strict=True)] for pick in sorted(picks, key=sum))
-            self._implied[name] = []
-            for inputs in itertools.islice(filter(_worth_trying, mixtures), MOST_ROUTES):
-                with contextlib.suppress(KeyFault):  # no value from a student can make a key fail
-                    computed = self.truth.compute(step, [each.computed.value for each in inputs])
-                    slips = frozenset().union(*(each.slips for each in inputs))
-                    versions = frozenset({(name, object())}).union(*(each.versions for each in inputs))
-                    self._implied[name].append(Route(computed, slips, versions))
+            mixed = ([each[i] for each, i in zip(choices, pick, strict=True)] for pick in sorted(picks, key=sum))
+            chosen = itertools.islice(filter(_worth_trying, mixed), MOST_ROUTES)
+            self._implied[name] = [Mixture(self.truth, step, inputs) for inputs in chosen]
         return self._implied[name]
 
     def _routes_into(self, step: Step, need: str) -> list[Route]:
@@ -100,7 +110,8 @@ class Marker:
         true = Route(Computed(self.truth.argument(step, need)), versions=self._true_versions(need))
         if need not in self.truth.key.steps:
             return [true]
-        return [*self._own.get(need, []), true, *self._implied_routes(need)[:MOST_IMPLIED]]
+        implied = filter(None, (mixture.route for mixture in self._mixtures(need)))
+        return [*self._own.get(need, []), true, *itertools.islice(implied, MOST_IMPLIED)]
 
     def _true_versions(self, name: str) -> frozenset[tuple[str, object]]:
         """A student may answer a question rightly whatever came before it. A shared step is bound to its inputs."""

@@ -27,8 +27,11 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def serve_forks(control: socket.socket) -> None:
-    gc.set_threshold(50_000)  # imports and short notebooks make little garbage
+    gc.disable()  # imports and short notebooks make little garbage
     shell = warm_shell(rehearse=True)
+    gc.set_threshold(50_000)
+    gc.freeze()
+    gc.enable()
     from . import child  # noqa: F401  (loaded here, since a confined process cannot read the grader)
 
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)

@@ -82,6 +82,7 @@ def _array(value: Any) -> Answer:
 
 
 def _model(fit: Any) -> Answer:
+    fit = getattr(fit, "_results", fit)  # statsmodels' wrapper would spend time labelling each array
     model = fit.model
     if model.exog.size > MOST_NUMBERS:
         return Unusable(description=f"a model with {model.exog.shape[1]:,} terms and {len(model.exog):,} rows")

@@ -1,6 +1,6 @@
 """Say whether an answer is right and, if not, which slip explains it. Lessons and the grader both use this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,15 +32,17 @@ class Diagnosis:
     expectation: int = 0  # which of the expectations explained the answer
 
 
-def diagnose(name: str, answer: Answer, form: Form, expectations: Sequence[Expectation]) -> Diagnosis:
-    """The first expectation is the true one; others follow from the student's earlier answers.
+def diagnose(name: str, answer: Answer, form: Form, candidates: Iterable[Expectation]) -> Diagnosis:
+    """The first candidate is the true one; others follow from the student's earlier answers, and are drawn as needed.
 
     Right answers are tried before slips, so a slip that cannot be told from a right answer is ignored.
     """
     if problem := form.problem(name, answer):
         return Diagnosis("unanswered" if isinstance(answer, Absent) else "wrong-form", problem)
+    expectations = []
     with np.errstate(all="ignore"):  # a student's numbers may be large enough to overflow
-        for index, expectation in enumerate(expectations):
+        for index, expectation in enumerate(candidates):
+            expectations.append(expectation)
             if any(target.matches(answer, form) for target in expectation.right):
                 return Diagnosis("right", expectation=index)
         for index, expectation in enumerate(expectations):
