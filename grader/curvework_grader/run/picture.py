@@ -35,13 +35,17 @@ def as_png(figure: Figure) -> bytes:
 
 
 def _may_overflow(figure: Figure, pixels: NDArray[np.uint8]) -> bool:
-    """Ink at the edge, or an axis label beyond it, means that something was cut off."""
+    """Ink at the edge, or lettering beyond it, means that something was cut off."""
     height, width, _ = pixels.shape
     if any((edge != edge[0]).any() for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])):
         return True
     labels = [axis.label for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) if axis.label.get_text()]
     legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
-    boxes = (artist.get_window_extent() for artist in (*labels, *(legend.get_frame() for legend in legends)))
+    boxes = [artist.get_window_extent() for artist in (*labels, *(legend.get_frame() for legend in legends))]
+    texts = [*figure.texts, *(text for axes in figure.axes for text in (axes.title, *axes.texts))]
+    unclipped = (text for text in texts if text.get_text() and not (text.get_clip_on() and text.get_clip_box()))
+    near = figure.bbox.expanded(2, 2)  # text further off is misplaced, and would make the picture huge
+    boxes += filter(near.overlaps, (text.get_window_extent() for text in unclipped))
     return any(box.x1 < 0 or box.y1 < 0 or box.x0 > width or box.y0 > height for box in boxes)
 
 

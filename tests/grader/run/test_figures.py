@@ -89,6 +89,22 @@ def test_a_legend_outside_the_figure_is_not_cut_off():
     assert Image.open(io.BytesIO(as_png(figure))).width > 640
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda ax: ax.figure.suptitle("Heading", y=1.05),
+        lambda ax: ax.figure.text(0.5, -0.05, "Caption"),
+        lambda ax: ax.set_title("Title", y=1.3),
+        lambda ax: ax.text(0.5, -0.3, "Note", transform=ax.transAxes),
+    ],
+    ids=["heading", "caption", "title", "note"],
+)
+def test_text_just_outside_the_figure_is_kept_as_in_jupyter(write):
+    usual = io.BytesIO()
+    drawn(write).savefig(usual, format="png", bbox_inches="tight")
+    assert Image.open(io.BytesIO(as_png(drawn(write)))).size == Image.open(usual).size
+
+
 def test_blank_and_distant_text_draws_nothing():
     figures = drawn(lambda ax: None), drawn(lambda ax: (ax.text(2, 9, "  "), ax.text(1e12, 9, "far")))
     assert as_png(figures[0]) == as_png(figures[1])
