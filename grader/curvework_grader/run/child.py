@@ -84,7 +84,7 @@ class _Runner:
         self._started: float | None = None
         # Kept from before any student code runs, so that replacing them later changes nothing.
         self._run_cell, self._compile, self._eval, self._capture = shell.run_cell, compile, eval, capture
-        self._trusted = Trusted(self._names)
+        self._trusted = Trusted(self._names) if setup.tested else None
         if not setup.draw:
             shell.display_formatter.formatters["image/png"].pop(Figure)
 
@@ -124,7 +124,7 @@ class _Runner:
     def _cell_step(self, step: Step) -> dict[str, Any]:
         if step.instructors and step.code.strip():
             self._recorder.instructors_files += (f"<ipython-input-{self._shell.execution_count}-",)
-        with self._trusted.instructors_turn() if step.instructors else contextlib.nullcontext():
+        with self._trusted.instructors_turn() if self._trusted and step.instructors else contextlib.nullcontext():
             result = self._run_cell(step.code, store_history=True)
         NotebookShell.note(self._shell, result.error_before_exec or result.error_in_exec)
         return {}
@@ -137,6 +137,7 @@ class _Runner:
 
     def _test_step(self, step: Step) -> dict[str, Any]:
         """Run past IPython, whose hooks and transformers the student can change."""
+        assert self._trusted
         sys.settrace(None)
         shell, code = self._shell, step.code
         for method in [name for name in vars(shell) if name.startswith("run_")]:

@@ -60,6 +60,7 @@ class Setup:
     memory_mb: int
     confined: bool
     draw: bool
+    tested: bool  # whether any step is a test
 
 
 Short = Annotated[str, StringConstraints(max_length=2000)]

@@ -97,7 +97,7 @@ class _Pass:
         steps = [(index, step) for index, step in enumerate(job.notebooks[number]) if index not in outcomes]
         request = {"confined": job.confined, "private_paths": job.private_paths, "preload": job.preload}
         with launcher().connect(**request) as connection:
-            process = _Process(connection, job, scratch)
+            process = _Process(connection, job, scratch, any(step.kind == "test" for _, step in steps))
             for batch in _batches(steps):
                 proof = process.send([step for _, step in batch])
                 for index, step in batch:
@@ -141,12 +141,13 @@ def _batches(steps: Sequence[tuple[int, Step]]) -> Iterator[list[tuple[int, Step
 
 
 class _Process:
-    def __init__(self, connection: Connection, job: Job, scratch: Path) -> None:
+    def __init__(self, connection: Connection, job: Job, scratch: Path, tested: bool) -> None:
         self._connection = connection
         self._inbox = wire.Inbox(connection.channel, MOST_REPLY_BYTES)
         self._room = 3 * MOST_OUTPUT_BYTES
         connection.channel.settimeout(STARTUP_SECONDS)
-        wire.send(connection.channel, pickle.dumps(Setup(str(scratch), job.limits.memory_mb, job.confined, job.draw)))
+        setup = Setup(str(scratch), job.limits.memory_mb, job.confined, job.draw, tested)
+        wire.send(connection.channel, pickle.dumps(setup))
         try:
             greeting = self._inbox.take() or b"it did not start"
         except EOFError:

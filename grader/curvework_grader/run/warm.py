@@ -52,6 +52,7 @@ def warm_shell(rehearse: bool) -> NotebookShell:
         with warnings.catch_warnings(record=True):
             exec(REHEARSAL, {"display": importlib.import_module("IPython.display").display})
         figures.show_open_figures()
+        shell.run_cell("%store")
         shell.run_cell("0")
         shell.reset(new_session=True)
     _restore(shell)

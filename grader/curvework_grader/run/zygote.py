@@ -15,7 +15,6 @@ import signal
 import socket
 import sys
 import traceback
-from pathlib import Path
 from typing import Any
 
 from . import confine
@@ -80,10 +79,10 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
 
 def _own_descriptors(channel: int) -> None:
     """Close the other runs' sockets. An open font is opened again, or every fork would share one position in it."""
-    for entry in list(Path("/proc/self/fd").iterdir()):
-        if (descriptor := int(entry.name)) <= 2 or descriptor == channel:
+    for descriptor in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208  (pathlib triples the time)
+        if descriptor <= 2 or descriptor == channel:
             continue
-        if entry.is_file():
+        if os.path.isfile(entry := f"/proc/self/fd/{descriptor}"):  # noqa: PTH113
             again = os.open(entry, os.O_RDONLY)
             os.lseek(again, os.lseek(descriptor, 0, os.SEEK_CUR), os.SEEK_SET)
             os.dup2(again, descriptor, inheritable=False)
