@@ -51,7 +51,9 @@ class Factor(patsy.EvalFactor):
         functions = [node.func for node in nodes if isinstance(node, ast.Call)]
         self.called = set(map(_dotted_name, functions))
         slices = [ast.unparse(node.slice) for node in nodes if isinstance(node, ast.Subscript)]
-        self.looks_inside = bool(slices) or any(isinstance(n, ast.Attribute) and n not in functions for n in nodes)
+        looks_inside = bool(slices) or any(isinstance(n, ast.Attribute) and n not in functions for n in nodes)
+        negates = any(isinstance(n, ast.UnaryOp) and not isinstance(n.operand, ast.Constant) for n in nodes)
+        self.needs_series = looks_inside or negates  # an array of truth values refuses a minus sign
         # Whole numbers stay whole where they are labels or positions.
         labels = re.search(r"\bC\(|Categorical\(|astype\((str|.category)", code)
         positions = re.findall(r"\w+", " ".join(slices))
@@ -70,7 +72,7 @@ class Factor(patsy.EvalFactor):
         state["code"], learners = _compile(self.code, frozenset(transforms))
         state["scope"] = scope | {alias: _Learner(transforms.get(name, _Summary)()) for alias, name in learners.items()}
         state["takes_arrays"] = (
-            not self.looks_inside
+            not self.needs_series
             and all(map(_takes_arrays, functions.values()))
             and not any(isinstance(value, pd.Series | pd.DataFrame) for value in scope.values())
         )

@@ -205,3 +205,8 @@ def test_later_edits_and_unused_categories_do_no_harm():
     data["year"] = 0
     assert len(fit.params) == 2
     assert fit.model.data.frame.year.min() == 2007
+
+
+def test_a_minus_sign_before_truth_values_means_not_as_in_pandas():
+    rows = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 12, 1, 3]})
+    assert cw.fit("y ~ I(-(x > 2))", rows).params.tolist() == pytest.approx([2, 9])
