@@ -8,7 +8,7 @@ from ..assignment import Assignment
 from ..mark.identity import IdCheck, Identities
 from ..record.book import Book, open_gradebook
 from ..record.register import register
-from ..record.save import begin_regrading
+from ..record.save import set_pending
 from ..record.standing import Standing
 from ..run.executors import Workers
 from ..run.job import Run
@@ -58,12 +58,14 @@ def grade(
         summary = Summary(unchanged=len(chosen) - len(todo))
         if workers and stale and not assignment.week:  # `build` proves our own weeks
             summary.warnings += run_control(assignment, workers, steps.runs, confined)
-        begin_regrading(book, stale)
+        set_pending(book, stale, True)
 
         identities = Identities({student: set() for student in submitters} | book.aliases())
         doubtful = _FirstPass(steps, identities, summary).work_through(todo, workers, force, progress)
         doubtful += _newly_doubtful(identities, [before[student] for student in sorted(before.keys() - set(todo))])
         _settle_ids(steps, identities, doubtful, summary)
+        # As after an upgrade: what could not be run here keeps the marks that it had.
+        set_pending(book, [student for student in summary.not_run if steps.is_what_was_marked(before[student])], False)
 
         summary.standings = book.standings() if todo or doubtful else before
         book.save_penalties(summary.standings.values())

@@ -47,6 +47,10 @@ class Steps:
             self._shared, self.entry(standing.student)
         )
 
+    def is_what_was_marked(self, standing: Standing) -> bool:
+        result = standing.result if standing.fingerprint else None
+        return result is not None and result.submission_digest == self.entry(standing.student).digest
+
     def prepare(self, entry: Entry) -> Work:
         if entry.problem:
             raise entry.problem

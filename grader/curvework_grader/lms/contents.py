@@ -51,9 +51,13 @@ def _unzipped(files: dict[str, bytes], notes: list[str]) -> dict[str, bytes]:
 
 
 def _with_zip_unpacked(files: dict[str, bytes], name: str) -> dict[str, bytes]:
-    rest = {other: content for other, content in files.items() if other != name}
     with open_zip(io.BytesIO(files[name]), name) as members:
+        # A zip of data stays too, since the notebook may read it as it is.
+        stays = not any(is_notebook(inner) or inner.casefold().endswith(".zip") for inner in members)
+        rest = {other: content for other, content in files.items() if other != name or stays}
         if size_of(members) + sum(map(len, rest.values())) > MOST_BYTES or len(members) + len(rest) > MOST_FILES:
             raise CourseError(f"{name} is too large to unpack. Ask for the notebook alone.")
         clash = {inner.partition("/")[0] for inner in members} & {other.partition("/")[0] for other in rest}
+        if stays and clash:
+            return files
         return rest | {f"{name}/" * bool(clash) + inner: member.read() for inner, member in members.items()}

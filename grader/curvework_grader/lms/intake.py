@@ -11,7 +11,7 @@ from ..errors import CourseError, Hold
 from ..files import digest
 from ..read.submission import LATE_MARKER, TIMESTAMP, read_submission
 from ..record.book import Book
-from ..record.save import begin_regrading
+from ..record.save import set_pending
 from .archive import open_archive
 from .contents import contents
 from .download import Attempt, Download, Source
@@ -113,7 +113,7 @@ def _store(book: Book, download: Download, known: People) -> Intake:
             remarks[account].append("the new attempt has no time, unlike the one before, and is not counted as late.")
         intake.notes += [f"{student}: {remark}" for remark in dict.fromkeys(remarks[account])]
     # Held from here until graded, so that a kill never leaves the old attempt's mark on the new one.
-    begin_regrading(book, (student for student, outcome in intake.outcomes.items() if outcome in ("new", "replaced")))
+    set_pending(book, (student for student, outcome in intake.outcomes.items() if outcome in ("new", "replaced")), True)
     records: list[dict[str, Any]] = []
     try:
         for account, own in accounts.items():

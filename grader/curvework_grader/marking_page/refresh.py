@@ -22,7 +22,7 @@ def refresh_feedback(
         return standings
     assignment = Assignment.load(course, name)
     summary = pipeline.grade(assignment, None, confined=confined, only=behind, progress=progress)
-    if summary.not_run:  # as after installing a package; these are held until they have run
+    if summary.not_run:  # as after installing a package
         with executors.local(None, confined) as workers:
             summary = pipeline.grade(assignment, workers, confined=confined, only=summary.not_run, progress=progress)
     return summary.standings

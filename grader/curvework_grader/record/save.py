@@ -21,9 +21,9 @@ _SET_TIME = update(submissions).where(
 _DELETE_RESULT, _UPDATE_RESULT = delete(results).where(_THIS_RESULT), update(results).where(_THIS_RESULT)
 
 
-def begin_regrading(book: Book, who: Iterable[str]) -> None:
-    """Until its new result is saved, each of these is held, so that a killed run leaves no stale mark."""
-    rows = [{"name": book.assignment, "student": student, "pending": True} for student in who]
+def set_pending(book: Book, who: Iterable[str], pending: bool) -> None:
+    """Pending work is held until its new result is saved, so that a killed run leaves no stale mark."""
+    rows = [{"name": book.assignment, "student": student, "pending": pending} for student in who]
     if rows:
         with book.engine.begin() as connection:
             connection.execute(_UPDATE_RESULT, rows)

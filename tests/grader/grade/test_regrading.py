@@ -81,6 +81,13 @@ def test_only_what_changed_is_done_again(course):
         assert "(2 run)" in grade(course)
     assert "(2 run)" in grade(course, "--force")
 
+    # `return` runs nothing. It keeps the marks of work that needs running, unless that work has been replaced.
+    before = marks(course)
+    edit(course / "course/course.toml", "cell_seconds = 31", "cell_seconds = 32")
+    hand_in(course, "s2")
+    assert "s1, s2: its feedback is out of date" in curvework(course, "return", WEEK).out
+    assert marks(course)["s1"] == before["s1"] and marks(course)["s2"]["status"] == "held"
+
 
 def test_a_persons_marks_survive_and_a_changed_answer_is_flagged(course):
     hand_in(course, "s1")

@@ -100,7 +100,13 @@ def test_a_students_zips_are_unpacked_to_find_the_notebook(plain):
     work = zipped({"hw1.ipynb": "work"})
     uploads = {"ana/a.zip": zipped({"b.zip": work}), "ben/a.zip": zipped({"d.csv": "1"}), "ben/b.zip": work}
     intake = plain.take(uploads | {"kim/a.zip": work[:40]})
-    assert list(plain.stored()) == ["ana/hw1/hw1.ipynb", "ben/hw1/d.csv", "ben/hw1/hw1.ipynb", "kim/hw1/a.zip"]
+    assert list(plain.stored()) == [
+        "ana/hw1/hw1.ipynb",
+        "ben/hw1/a.zip",
+        "ben/hw1/d.csv",
+        "ben/hw1/hw1.ipynb",
+        "kim/hw1/a.zip",
+    ]
     assert len(intake.notes) == 1 and "kim: a.zip cannot be read as a zip: it is damaged, cut short" in intake.notes[0]
 
 
