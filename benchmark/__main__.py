@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--weeks", nargs="+", help="default: all of them")
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--stock-sample", type=int, default=5, choices=range(3, 10), help="how many stock grades")
+    parser.add_argument("--stock-sample", type=int, default=9, choices=range(3, 10), help="how many stock grades")
     options = parser.parse_args()
     for package in (curvework, curvework_grader):
         compileall.compile_dir(package.__path__[0], quiet=1)

@@ -58,9 +58,10 @@ def run_cells(cells: list[Cell], folder: Path, cell_seconds: int) -> str | None:
     # Imported here, since the grader loads every name in the library and never needs these.
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
     from nbformat.v4 import new_code_cell, new_notebook
+
+    from .kernel_client import KernelClient
 
     code = [cell for cell in cells if cell.kind == "code" and cell.source.strip()]
     notebook = new_notebook(cells=[new_code_cell(cell.source) for cell in code])
@@ -72,7 +73,7 @@ def run_cells(cells: list[Cell], folder: Path, cell_seconds: int) -> str | None:
 
     # With no folders to search, the only kernel is this Python's own, which has the library.
     kernel = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(
+    client = KernelClient(
         notebook, kernel, allow_errors=True, timeout=cell_seconds, on_cell_executed=record, shutdown_kernel="immediate"
     )
     client.log.disabled, was_disabled = True, client.log.disabled

@@ -5,8 +5,8 @@ import re
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
+from curvework.kernel_client import KernelClient
 from curvework_grader.build.luck import try_ids
 from curvework_grader.course.settings import load_settings
 from curvework_grader.source.week import Week
@@ -62,7 +62,7 @@ def test_the_lesson_runs_in_a_real_kernel_with_no_warning(week, monkeypatch):
     (path,) = (ROOT / "notebooks" / week).glob("*-lesson.ipynb")
     lesson = nbformat.read(path, 4)
     nbformat.validate(lesson)
-    client = NotebookClient(lesson, timeout=120, resources={"metadata": {"path": path.parent}})
+    client = KernelClient(lesson, timeout=120, resources={"metadata": {"path": path.parent}})
     client.execute()
     outputs = [output for cell in lesson.cells for output in cell.get("outputs", [])]
     in_sliders = [output for state in client.widget_state.values() for output in state.get("outputs", [])]
