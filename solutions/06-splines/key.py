@@ -1,7 +1,6 @@
 """Week 6: joined lines, an estimated knot, and cubic splines."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -500,9 +499,14 @@ def loo_errors(times: np.ndarray, spline: Fit, polynomial: Fit) -> Number:
 @shared
 def compared(times: np.ndarray, polynomial: Fit, loo_errors: list[float]) -> Fit:
     """The polynomial whose error was reported, so that a wrong degree is charged once."""
-    others = (polynomial.refit(orthogonal(times, degree)) for degree in range(1, 13))
-    matching = (fit for fit in chain([polynomial], others) if np.isclose(loo_error(fit), loo_errors[1], rtol=0.005))
-    return next(matching, polynomial)
+
+    def matches(fit: Fit) -> bool:
+        return bool(abs(loo_error(fit) - loo_errors[1]) <= 0.005 * abs(loo_errors[1]))
+
+    if matches(polynomial):
+        return polynomial
+    basis = orthogonal(times, 12)
+    return next(filter(matches, (polynomial.refit(basis[:, :degree]) for degree in range(1, 13))), polynomial)
 
 
 @question(points=2, section=CONTEST, x_words=["time"], y_words=["acceleration", "accel"])

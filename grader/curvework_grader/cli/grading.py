@@ -1,5 +1,6 @@
 """grade and demo."""
 
+import gc
 import time
 from datetime import date, timedelta
 from pathlib import Path
@@ -45,6 +46,7 @@ def grade(
     course = open_course()
     name = course.resolve(week)
     assignment = Assignment.load(course, name)
+    gc.freeze()  # a large class makes the collector run, and it need not search the libraries each time
     with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
         if intake := take_in(assignment, archive, worksheet):
             tell_intake(intake)

@@ -108,8 +108,9 @@ class Course:
     def _matches(pattern: Path) -> list[str]:
         """The names that can stand for the NUL in a folder's path. Names are never used as patterns."""
         before, after = str(pattern).split("\0")
+        after += os.sep  # so that only folders match
         paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
-        names = (path[len(before) : len(path) - len(after)] for path in paths if Path(path).is_dir())
+        names = (path[len(before) : -len(after)] for path in paths)
         return sorted(name for name in names if not is_litter(name))
 
     def gradebook(self) -> Gradebook:

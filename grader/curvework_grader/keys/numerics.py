@@ -192,14 +192,15 @@ def powers(x: ArrayLike, degree: int) -> Array:
 def orthogonal(x: ArrayLike, degree: int) -> Array:
     """The columns of R's poly(x, degree): orthonormal, each with a positive leading coefficient."""
     values = _floats(x)
-    basis = [np.full(len(values), len(values) ** -0.5)]
-    for _ in range(degree):
-        column = (values - values.mean()) * basis[-1]
-        earlier = np.array(basis)
+    if degree < 1:
+        raise ValueError("the degree must be 1 or more")
+    centred, basis = values - values.mean(), np.full((degree + 1, len(values)), len(values) ** -0.5)
+    for power in range(1, degree + 1):
+        column, earlier = centred * basis[power - 1], basis[:power]
         for _ in range(2):  # the second pass removes the rounding error of the first
-            column = column - earlier.T @ (earlier @ column)
-        basis.append(column / np.linalg.norm(column))
-    return np.column_stack(basis[1:])
+            column -= earlier @ column @ earlier
+        basis[power] = column / np.sqrt(column @ column)
+    return basis[1:].T
 
 
 def hinge(x: ArrayLike, knot: float) -> Array:
