@@ -47,11 +47,8 @@ def grade(
     with course.locked(), open_gradebook(course) as gradebook:
         register(assignment, gradebook)
         book = Book(course, gradebook, assignment.name)
-        steps, before, submitters = (
-            Steps(assignment, book, confined),
-            book.standings(),
-            course.submitters(book.assignment),
-        )
+        steps = Steps(assignment, book, confined)
+        before, submitters = book.standings(), course.submitters(assignment.name)
         chosen = [student for student in submitters if only is None or student in only]
         stale = [student for student in chosen if force or not steps.marks_are_current(before[student])]
         todo = stale + sorted(s for s in set(chosen) - set(stale) if not book.feedback_is_current(before[s]))

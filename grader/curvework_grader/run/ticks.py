@@ -77,9 +77,8 @@ class _Row:
             return []
         font, laid = label.get_fontproperties(), []
         drop = (1 - ABOVE[label.get_verticalalignment()]) * self._heights(label)[0]
-        for text, (x, y) in zip(
-            texts, label.get_transform().transform(self._points(label.get_position())), strict=True
-        ):
+        anchors = label.get_transform().transform(self._points(label.get_position()))
+        for text, (x, y) in zip(texts, anchors, strict=True):
             width = self._renderer.get_text_width_height_descent(text, font, False)[0]
             laid.append((text, x - width * ACROSS[label.get_horizontalalignment()], y - drop, width))
         return laid
