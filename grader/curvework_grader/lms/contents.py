@@ -42,11 +42,13 @@ def _unzipped(files: dict[str, bytes], notes: list[str]) -> dict[str, bytes]:
         if any(map(is_notebook, files)):
             break
         for name in [name for name in files if name.casefold().endswith(".zip") and name not in tried]:
+            packed = files[name]
             try:
                 files = _with_zip_unpacked(files, name)
             except CourseError as error:
-                tried.add(name)
                 notes.append(str(error))
+            if files.get(name) is packed:  # unreadable, or kept as data
+                tried.add(name)
     return files
 
 

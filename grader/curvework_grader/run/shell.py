@@ -39,7 +39,7 @@ class _Hook(DisplayHook):
         return any(";" in cell for cell in self.shell.history_manager.input_hist_parsed[-1:]) and super().quiet()
 
     def compute_format_data(self, result: Any) -> Any:
-        """A table is shown as HTML, and takes three times as long to lay out as text."""
+        """A table is shown as HTML, so laying it out as text too would be wasted."""
         if type(result) is DataFrame:
             bundle, details = self.shell.display_formatter.format(result, exclude=["text/plain"])
             if 0 < len(bundle.get("text/html", "")) <= MOST_TEXT_PER_CELL:
