@@ -82,7 +82,9 @@ def _array(value: Any) -> Answer:
 
 
 def _model(fit: Any) -> Answer:
-    fit = getattr(fit, "_results", fit)  # statsmodels' wrapper would spend time labelling each array
+    from ..linear import unlabelled  # statsmodels is loaded only by those who fitted something
+
+    fit = unlabelled(fit)
     model = fit.model
     if model.exog.size > MOST_NUMBERS:
         return Unusable(description=f"a model with {model.exog.shape[1]:,} terms and {len(model.exog):,} rows")
