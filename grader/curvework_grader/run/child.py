@@ -34,7 +34,7 @@ OUT_OF_MEMORY = b'{"stopped": "memory"}'
 STALE_INTERRUPT = 0.2  # seconds: an interrupt this early was meant for the step before
 
 
-def serve(channel: socket.socket, shell: NotebookShell, rules: Any = None) -> None:
+def serve(channel: socket.socket, shell: NotebookShell, rules: confine.Rules | None = None) -> None:
     inbox = wire.Inbox(channel)
     setup: Setup = pickle.loads(inbox.wait())  # only the grader has written to this socket so far
     try:
@@ -57,7 +57,7 @@ def serve(channel: socket.socket, shell: NotebookShell, rules: Any = None) -> No
                 wire.send(channel, reply)
 
 
-def _move_in(setup: Setup, shell: NotebookShell, rules: Any) -> None:
+def _move_in(setup: Setup, shell: NotebookShell, rules: confine.Rules | None) -> None:
     home = str(Path(setup.scratch, "home"))
     os.chdir(Path(setup.scratch, "work"))
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home, NBGRADER_EXECUTION="autograde")
@@ -69,6 +69,7 @@ def _move_in(setup: Setup, shell: NotebookShell, rules: Any) -> None:
     if sys.platform == "linux":
         confine.limit_resources(setup.memory_mb)
     if setup.confined:
+        assert rules
         pools.use_private_memory()
         confine.confine(rules, setup.scratch)
 

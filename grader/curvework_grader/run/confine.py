@@ -5,8 +5,11 @@ import errno
 import functools
 import os
 import socket
+import struct
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,7 @@ from .job import MOST_DISK_BYTES
 GRADER = Path(__file__).resolve().parents[1]  # an installed copy keeps the keys in here
 LEAST_LANDLOCK = 3  # the first that covers truncation
 SIGNAL_SCOPING = 6
+PR_SET_SECCOMP, SECCOMP_MODE_FILTER, BPF_INSTRUCTION_BYTES = 22, 2, 8
 
 SYSTEM = [
     "/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share", "/usr/local/bin",
@@ -54,51 +58,81 @@ def obstacle() -> str | None:
     return None if version >= LEAST_LANDLOCK else "confinement needs Linux 6.2 or later"
 
 
+@dataclass(frozen=True)
+class Rules:
+    """What every submission shares. The warm process builds it once, and each fork applies its copy.
+
+    Landlock allows only what both of two layers do. Hiding the keys takes hundreds of rules, so that layer is kept
+    ready in the kernel. The short one, which hides other submissions and forbids all else, is finished by each fork.
+    """
+
+    without_keys: Any  # a descriptor, which no student may hold: it could add rules for later forks
+    without_peers: Any
+    system_calls: bytes
+
+
 @functools.cache
-def prepare(private_paths: tuple[str, ...]) -> tuple[Any, Any]:
-    """The rules that every submission shares. The warm process builds them once, and each fork applies its copy."""
-    from py_landlock import AccessFs, Landlock
+def prepare(private_paths: tuple[str, ...], workspace: str) -> Rules:
+    """`workspace` holds every submission's scratch folder."""
+    import py_landlock as landlock
+    from py_landlock import AccessFs
 
-    rules = Landlock(strict=False)
-    for path, whole in _readable(private_paths):
-        listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
-        rules.add_path_rule(path, access=(listing | AccessFs.READ_FILE | AccessFs.EXECUTE) if whole else listing)
-    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
-    return rules, _system_call_filter()
+    reading = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
+    # A layer that does not mention REFER forbids moving a file to another folder.
+    without_keys = landlock.create_ruleset(landlock.RulesetAttr(reading | AccessFs.REFER))
+    always = [(Path(workspace), reading | AccessFs.REFER), (Path(os.devnull), AccessFs.READ_FILE)]
+    for path, access in [*_readable(private_paths, _graders()), *always]:
+        place = os.open(path, os.O_PATH)
+        landlock.add_rule(without_keys, landlock.PathBeneathAttr(access, place))
+        os.close(place)
+
+    without_peers = landlock.Landlock(strict=False)
+    for path, access in _readable((workspace,)):
+        without_peers.add_path_rule(path, access=access)
+    without_peers.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+    return Rules(without_keys, without_peers, _system_call_filter())
 
 
-def _readable(private_paths: tuple[str, ...]) -> Iterator[tuple[Path, bool]]:
-    """Each path, and whether it may be read whole or only listed."""
+def _roots() -> set[Path]:
     import curvework
 
     prefixes = {sys.prefix, sys.base_prefix}
     wanted = [*SYSTEM, *sys.path, *curvework.__path__]
     wanted += [f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
-    roots = {Path(path).resolve() for path in wanted if path}
-    private = {GRADER, *(Path(path).resolve() for path in private_paths)}
-    private |= {other for root in roots if root.is_dir() for other in root.glob(f"python3*/*-packages/{GRADER.name}")}
+    return {Path(path).resolve() for path in wanted if path}
+
+
+def _graders() -> set[Path]:
+    return {GRADER, *(other for root in _roots() for other in root.glob(f"python3*/*-packages/{GRADER.name}"))}
+
+
+def _readable(private_paths: tuple[str, ...], packages: Iterable[Path] = ()) -> Iterator[tuple[Path, Any]]:
+    """Each path, and whether it may be read or only listed. The names in a private package may be listed."""
+    from py_landlock import AccessFs
+
+    private = {*packages, *(Path(path).resolve() for path in private_paths)}
     importable = {Path(path).resolve() for path in sys.path}
     seen = set()
 
-    def around_private(path: Path) -> Iterator[tuple[Path, bool]]:
+    def around_private(path: Path) -> Iterator[tuple[Path, Any]]:
         if path in private or path in seen or not path.exists():
             return
         seen.add(path)
         if not any(secret.is_relative_to(path) for secret in private):
-            yield path, True
+            yield path, AccessFs.READ_FILE | AccessFs.EXECUTE | (AccessFs.READ_DIR if path.is_dir() else 0)
             return
         # Landlock only allows, so a folder that holds something private is allowed entry by entry.
         if path in importable and not any(Path(secret).is_relative_to(path) for secret in private_paths):
-            yield path, False
+            yield path, AccessFs.READ_DIR
         for entry in path.iterdir():
             if not entry.is_symlink():
                 yield from around_private(entry)
 
-    for root in sorted(roots):
+    for root in sorted(_roots()):
         yield from around_private(root)
 
 
-def _system_call_filter() -> Any:
+def _system_call_filter() -> bytes:
     import py_landlock
     import pyseccomp as seccomp
 
@@ -119,18 +153,30 @@ def _system_call_filter() -> Any:
             calls.add_rule(refuse, name)
         for set_owner in (8, 15):  # F_SETOWN and F_SETOWN_EX aim a signal too
             calls.add_rule(refuse, "fcntl", seccomp.Arg(1, seccomp.MASKED_EQ, 0xFFFFFFFF, set_owner))
-    return calls
+    with tempfile.TemporaryFile() as compiled:
+        calls.export_bpf(compiled)
+        compiled.seek(0)
+        return compiled.read()
 
 
-def confine(prepared: tuple[Any, Any], scratch: str) -> None:
-    from py_landlock import AccessFs
+def _filter_system_calls(program: bytes) -> None:
+    """libseccomp's own `load` would compile the filter again in every fork."""
+    instructions = ctypes.create_string_buffer(program)
+    described = struct.pack("HP", len(program) // BPF_INSTRUCTION_BYTES, ctypes.addressof(instructions))
+    if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, described) != 0:
+        raise OSError(ctypes.get_errno(), "could not filter system calls")
 
-    rules, calls = prepared
+
+def confine(rules: Rules, scratch: str) -> None:
+    from py_landlock import AccessFs, restrict_self
+
     special = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.IOCTL_DEV
-    rules.add_path_rule(scratch, access=~special)
+    rules.without_peers.add_path_rule(scratch, access=~special)
     _drop_capabilities()
-    rules.apply()
-    calls.load()
+    rules.without_peers.apply()
+    restrict_self(rules.without_keys, None)
+    os.close(rules.without_keys)
+    _filter_system_calls(rules.system_calls)
 
 
 def _drop_capabilities() -> None:

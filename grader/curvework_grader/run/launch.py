@@ -86,7 +86,7 @@ class Launcher:
     def connect(self, **request: object) -> contextlib.AbstractContextManager[Connection]:
         """A new process. It and all that it started are dead when the context ends."""
         self._used = True
-        return self._fork(request) if self._zygote else self._cold()
+        return self._fork(request | {"workspace": str(self.workspace)}) if self._zygote else self._cold()
 
     @contextlib.contextmanager
     def _fork(self, request: dict[str, object]) -> Iterator[Connection]:

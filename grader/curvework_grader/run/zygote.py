@@ -60,7 +60,7 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
     from .child import serve
 
     preload(tuple(request["preload"]))
-    rules = confine.prepare(tuple(request["private_paths"])) if request["confined"] else None
+    rules = confine.prepare(tuple(request["private_paths"]), request["workspace"]) if request["confined"] else None
     gc.freeze()  # the collector would otherwise touch, and so copy, every page
     if pid := os.fork():
         with contextlib.suppress(OSError):
@@ -70,17 +70,17 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
         os.setpgid(0, 0)
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.dup2(1, 2)  # the zygote's own errors go to a log; the student's process gets no way to it
-        _own_descriptors(channel)
+        _own_descriptors({channel, rules.without_keys} if rules else {channel})
         os.set_inheritable(channel, False)
         serve(socket.socket(fileno=channel), shell, rules)
     finally:
         os._exit(0)
 
 
-def _own_descriptors(channel: int) -> None:
+def _own_descriptors(kept: set[int]) -> None:
     """Close the other runs' sockets. An open font is opened again, or every fork would share one position in it."""
     for descriptor in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208  (pathlib triples the time)
-        if descriptor <= 2 or descriptor == channel:
+        if descriptor <= 2 or descriptor in kept:
             continue
         if os.path.isfile(entry := f"/proc/self/fd/{descriptor}"):  # noqa: PTH113
             again = os.open(entry, os.O_RDONLY)
