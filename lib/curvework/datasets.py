@@ -18,4 +18,4 @@ def load(name: str) -> pd.DataFrame:
 
 @cache
 def _read(name: str) -> pd.DataFrame:
-    return pd.read_csv(FOLDER / f"{name}.csv")
+    return pd.read_csv(FOLDER / f"{name}.csv").copy()  # copying merges the columns' blocks, so later copies need not

@@ -1,6 +1,8 @@
 """A renderer that sets plain text from glyphs drawn once. matplotlib hints each letter three times at every use."""
 
+import cmath
 import functools
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +15,7 @@ from matplotlib.ft2font import FT2Font, Kerning
 from numpy.typing import NDArray
 
 SIMPLE = re.compile("[ -~¡-¬®-ÿ−–]+")  # Latin-1 needs no shaping
+MOST_SLANTED = 8  # letters, as on a contour line; a longer text would drift from where matplotlib sets it
 SUBPIXELS = 64  # FreeType's unit
 
 
@@ -75,7 +78,7 @@ _face = functools.lru_cache(64)(Face)
 
 
 class Renderer(RendererAgg):
-    """Anything unusual, such as mathematics, a slant or another script, is left to matplotlib."""
+    """Anything unusual, such as mathematics or another script, is left to matplotlib."""
 
     _renderer: Any
 
@@ -108,11 +111,13 @@ class Renderer(RendererAgg):
         self, gc: GraphicsContextBase, x: float, y: float, s: str, prop: FontProperties, angle: float,
         ismath: Any = False, mtext: Any = None,
     ) -> None:  # fmt: skip
-        if angle not in (0, 90) or not (ink := self._ink(s, prop, ismath)):
+        long_slant = angle not in (0, 90) and len(s) > MOST_SLANTED
+        if long_slant or not (ink := self._ink(s, prop, ismath)):
             return super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
-        if angle:
-            pixels, left, bottom = np.rot90(ink.pixels), round(x) - ink.top, round(y) - ink.left
+        if angle == 90:  # turned by Agg, it would be blurred
+            pixels, left, bottom, angle = np.rot90(ink.pixels), round(x) - ink.top, round(y) - ink.left, 0
         else:
-            pixels, left, bottom = ink.pixels, round(x) + ink.left, round(y) - ink.top + len(ink.pixels)
+            corner = complex(ink.left, len(ink.pixels) - ink.top) * cmath.rect(1, -math.radians(angle))
+            pixels, left, bottom = ink.pixels, round(x + corner.real), round(y + corner.imag)
         if pixels.size and max(abs(x), abs(y)) < 2**23:  # Agg takes 32-bit positions
-            self._renderer.draw_text_image(np.ascontiguousarray(pixels), left, bottom, 0, gc)
+            self._renderer.draw_text_image(np.ascontiguousarray(pixels), left, bottom, angle, gc)

@@ -15,6 +15,7 @@ from .lettering import Renderer
 from .ticks import in_rows
 
 MOST_PIXELS_ACROSS = 1600
+STRIP_ROWS = 24  # a copy of the whole picture would cost more in fresh pages than it saved in calls
 
 
 def as_png(figure: Figure) -> bytes:
@@ -53,7 +54,12 @@ def _encode(pixels: Any) -> bytes:
     """Pillow tries five filters on every row, which takes twenty times as long and makes a plot no smaller."""
     height, width, _ = pixels.shape
     packer = isal_zlib.compressobj(1)
-    rows = [packer.compress(b"\0" + row.tobytes()) for row in pixels]
+    strip = np.zeros((STRIP_ROWS, 1 + 4 * width), np.uint8)  # each row starts with its filter, and 0 is none
+    rows = []
+    for top in range(0, height, STRIP_ROWS):
+        some = pixels[top : top + STRIP_ROWS].reshape(-1, 4 * width)
+        strip[: len(some), 1:] = some
+        rows.append(packer.compress(strip[: len(some)]))
     header = struct.pack("!2I5B", width, height, 8, 6, 0, 0, 0)  # 8-bit RGBA
     chunks = (b"IHDR" + header, b"".join([b"IDAT", *rows, packer.flush()]), b"IEND")
     framed = (struct.pack("!I", len(each) - 4) + each + struct.pack("!I", isal_zlib.crc32(each)) for each in chunks)

@@ -102,8 +102,10 @@ class _Pass:
                 proof = process.send([step for _, step in batch])
                 for index, step in batch:
                     outcome, why = self._await(process, (number, index))
-                    proven = step.kind == "test" and outcome.proof == proof
-                    outcomes[index] = outcome.model_copy(update={"stopped": why, "proof": PROVEN if proven else ""})
+                    proven = PROVEN if step.kind == "test" and outcome.proof == proof else ""
+                    if (outcome.stopped, outcome.proof) != (why, proven):
+                        outcome = outcome.model_copy(update={"stopped": why, "proof": proven})
+                    outcomes[index] = outcome
         return [outcomes[index] for index in sorted(outcomes)]
 
     def _await(self, process: "_Process", place: Place) -> tuple[Outcome, Stop | None]:
@@ -161,7 +163,7 @@ class _Process:
         """Returns the proof: a token that only the last line of this batch's test can produce."""
         proof = secrets.token_hex(16)
         ending = {"test": f"\n{PROOF} = {proof!r}"}
-        sent = [replace(s, code=s.code + ending.get(s.kind, ""), with_hidden_tests=None) for s in steps]
+        sent = [Step(s.kind, s.code + ending.get(s.kind, ""), None, s.instructors, s.theirs) for s in steps]
         self._connection.channel.settimeout(10)
         with contextlib.suppress(OSError):  # a dead or deaf process shows itself when its reply is due
             wire.send(self._connection.channel, pickle.dumps(sent))

@@ -35,7 +35,8 @@ def in_rows(figure: Figure, renderer: Renderer) -> Iterator[None]:
 def _is_ordinary(axis: Axis, renderer: Renderer) -> bool:
     """Level numbers on a linear scale, where every tick would be a copy of the first."""
     formatter = axis.get_major_formatter()
-    if len(axis.majorTicks) != 1 or axis.get_scale() != "linear" or type(axis.get_minor_locator()) is not NullLocator:
+    even = axis.get_scale() == "linear" or hasattr(axis.axes, "_colorbar")  # whose bands have a scale of their own
+    if len(axis.majorTicks) != 1 or not even or type(axis.get_minor_locator()) is not NullLocator:
         return False
     tick = axis.majorTicks[0]
     plain_numbers = type(formatter) is ScalarFormatter and not (formatter.get_useMathText() or formatter.get_usetex())

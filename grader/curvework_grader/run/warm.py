@@ -13,6 +13,8 @@ REHEARSAL = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate, string
 import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw, pandas.plotting._matplotlib
 from curvework.answers.capture import capture
+from curvework.answers.plain import PACKED
+from pydantic_core import to_json
 from curvework.datasets import NAMES
 for name in cw.__all__:
     getattr(cw, name)
@@ -20,6 +22,7 @@ for name in NAMES:
     cw.load(name)
 data = cw.Draw("warm").rows("rows", cw.load("wages"), 60)
 data["y"] = np.log(data["wage"])
+data.loc[:, "educ":"y"], data[["educ", "y"]], data[data["educ"].between(9, 16)].drop(columns="y")
 line = smf.ols("y ~ educ", data).fit()
 curve = cw.fit("y ~ poly(educ, 2) + gender + I(exper**2)", data, cov_type="HC3")
 curve.get_prediction(data).summary_frame(), curve.predict(data), line.f_test("educ = 0"), line.conf_int()
@@ -33,7 +36,8 @@ for size in (8, 10, 12):
 axes.text(10, 2, r"$\\mathdefault{10^{2}}$")
 axes.contour([10, 12], [1, 2], [[0, 1], [1, 2]])
 axes.legend()
-capture(axes), capture(curve)
+for answer in (axes, curve, line, line.params, line.rsquared, 1.5, 2, [1, 2], "yes"):
+    to_json(capture(answer), context=PACKED)
 """
 # Libraries that are known to start no thread and to change no other library when imported.
 SAFE_TO_PRELOAD = ("seaborn", "sklearn", "scipy", "statsmodels", "sympy", "networkx", "PIL", "unittest", "pytest")

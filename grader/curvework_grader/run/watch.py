@@ -1,6 +1,7 @@
 """Watch one student's process from outside: its time, and what limits inside it cannot cover."""
 
 import contextlib
+import math
 import os
 import signal
 import time
@@ -13,6 +14,7 @@ from .job import MOST_DISK_BYTES, MOST_PROCESSES, Limits, Stop
 
 MOST_SLOWDOWN = 20
 MOST_FILES = 100_000
+STALE_SECONDS = 0.05  # most steps take less time than this, and asking the kernel after each would slow them
 
 
 class Watch:
@@ -21,14 +23,16 @@ class Watch:
         self._scratch = scratch
         self._limits = limits
         self._started = time.monotonic()
+        self._waited, self._read_at = 0.0, -math.inf
 
     def clock(self) -> float:
         """Seconds, less those spent waiting for a core, so that a busy machine costs no student a mark."""
         elapsed = time.monotonic() - self._started
-        with contextlib.suppress(OSError, IndexError, ValueError), FileIO(f"/proc/{self._pid}/schedstat") as counts:
-            waited = int(counts.read(100).split()[1]) / 1e9
-            return max(elapsed - waited, elapsed / MOST_SLOWDOWN)
-        return elapsed
+        if elapsed - self._read_at > STALE_SECONDS:
+            self._read_at = elapsed
+            with contextlib.suppress(OSError, IndexError, ValueError), FileIO(f"/proc/{self._pid}/schedstat") as counts:
+                self._waited = int(counts.read(100).split()[1]) / 1e9
+        return max(elapsed - self._waited, elapsed / MOST_SLOWDOWN)
 
     def interrupt(self) -> None:
         if os.name == "posix":

@@ -31,6 +31,8 @@ STYLES = {
     "shared": lambda ax: ax.figure.add_axes((0.6, 0.6, 0.2, 0.2), sharex=ax),
     "many": lambda ax: ax.locator_params(axis="y", nbins=30),
     "colorbar": lambda ax: ax.figure.colorbar(ax.scatter([1, 2], [3, 4], c=[0, 1]), label="z"),
+    "bands": lambda ax: ax.figure.colorbar(ax.contourf([[0, 1], [7, 30]], levels=[0, 1, 2, 10, 30], extend="both")),
+    "log colorbar": lambda ax: ax.figure.colorbar(ax.scatter([1, 2], [3, 4], c=[1, 900], norm="log")),
     "constrained": lambda ax: ax.figure.set_layout_engine("constrained"),
 }
 
@@ -74,7 +76,7 @@ def ink(kind, text, font, angle):
     return np.asarray(renderer.buffer_rgba())[..., 3].astype(float)
 
 
-@pytest.mark.parametrize("angle", [0, 90, 30])
+@pytest.mark.parametrize("angle", [0, 90, 30, 355])
 @pytest.mark.parametrize("font", [FontProperties(size=10), FontProperties("serif:italic:bold:size=13")])
 @pytest.mark.parametrize("text", ["−0.25", "Wage (jobs/year²), µg_±5°", "AVATAR Type", "β̂ → ∞"])
 def test_lettering_is_matplotlibs_to_within_a_pixel(text, font, angle):
