@@ -225,23 +225,23 @@ def joined(ratio: np.ndarray, strength: np.ndarray) -> Model:
         ols(strength, ratio, bend),
         Mistake(
             "hinge-alone",
-            ols(strength, bend),
+            lambda: ols(strength, bend),
             "You left out `ratio`, which forces the first piece to be level. The hinge goes beside `ratio`.",
         ),
         Mistake(
             "broken",
-            ols(strength, ratio, bend, above),
+            lambda: ols(strength, ratio, bend, above),
             "Your lines are free to jump at 70, as in week 5. To make them meet, use a hinge and no indicator.",
             BROKEN,
         ),
         Mistake(
             "knot-not-subtracted",
-            ols(strength, ratio, ratio * above),
+            lambda: ols(strength, ratio, ratio * above),
             "Your new column leaps from 0 to 70 at the knot, so the lines do not meet. Subtract 70 from the ratio.",
         ),
         Mistake(
             "step",
-            ols(strength, ratio, above),
+            lambda: ols(strength, ratio, above),
             "An indicator gives two parallel lines with a step between them. A change of slope needs a hinge.",
         ),
     )
@@ -278,19 +278,19 @@ def jump_p(ratio: np.ndarray, joined: Fit) -> Number:
         broken.term(above).p,
         Mistake(
             "against-the-line",
-            f_test(joined.refit(ratio), broken).p,
+            lambda: f_test(joined.refit(ratio), broken).p,
             "You compared the broken line with one straight line, which tests the bend and the jump together. "
             "Compare it with the joined line.",
         ),
         Mistake(
             "gap-at-zero",
-            joined.refit(ratio, ratio * above, above).term(above).p,
+            lambda: joined.refit(ratio, ratio * above, above).term(above).p,
             "This is the indicator's p-value, which tests the gap between the lines at a ratio of 0. Centre the ratio "
             "at 70, or compare the joined and broken models.",
         ),
         Mistake(
             "change-of-slope",
-            broken.term(hinge(ratio, CLAIMED)).p,
+            lambda: broken.term(hinge(ratio, CLAIMED)).p,
             "This is the interaction's p-value, which tests the change of slope. The jump is a change of height.",
         ),
         # Comparing the models gives the same p, unless the student's joined line is not the one asked for.
@@ -384,7 +384,7 @@ def knot_interval(profile: Profile, searched: Fit, knot_se: float) -> Number:
         ends,
         Mistake(
             "level-95",
-            profile.interval(0.95, searched.rss) + np.array([-0.005, 0.005]),  # half a step outward
+            lambda: profile.interval(0.95, searched.rss) + np.array([-0.005, 0.005]),  # half a step outward
             "This is the 95% interval, the default. Ask for `level=0.90`, or use the 90th percentile of F.",
         ),
         Mistake(
@@ -432,27 +432,27 @@ def spline(crash: DataFrame, times: np.ndarray, crash_knots: list[int]) -> Model
         ols(accel, spline_columns(times, crash_knots)),
         Mistake(
             "truncated-terms-alone",
-            ols(accel, truncated(times, crash_knots, 3)),
+            lambda: ols(accel, truncated(times, crash_knots, 3)),
             "You fitted only the truncated cubes. They are added to a whole cubic: time, its square and its cube.",
         ),
         Mistake(
             "no-square-or-cube",
-            ols(accel, times, truncated(times, crash_knots, 3)),
+            lambda: ols(accel, times, truncated(times, crash_knots, 3)),
             "The square and the cube of time are missing, so your first piece has to be straight. Add them.",
         ),
         Mistake(
             "linear-spline",
-            ols(accel, spline_columns(times, crash_knots, 1)),
+            lambda: ols(accel, spline_columns(times, crash_knots, 1)),
             "Plain hinges give straight pieces with corners. Use a whole cubic and cube each hinge.",
         ),
         Mistake(
             "quantile-knots",
-            ols(accel, spline_columns(times, np.quantile(times, np.arange(1, 6) / 6))),
+            lambda: ols(accel, spline_columns(times, np.quantile(times, np.arange(1, 6) / 6))),
             "With `df=`, the knots go at quantiles of time. Pass `knots=crash_knots` instead.",
         ),
         Mistake(
             "lesson-knots",
-            ols(accel, spline_columns(times, LESSON_KNOTS)),
+            lambda: ols(accel, spline_columns(times, LESSON_KNOTS)),
             "These are the lesson's four knots. Use the five in `crash_knots`.",
         ),
     )
@@ -474,17 +474,17 @@ def loo_errors(times: np.ndarray, spline: Fit, polynomial: Fit) -> Number:
         errors,
         Mistake(
             "degree-too-high",
-            [errors[0], loo_error(spline.refit(orthogonal(times, spline.n - spline.df)))],
+            lambda: [errors[0], loo_error(spline.refit(orthogonal(times, spline.n - spline.df)))],
             "Your polynomial has one coefficient too many. With its intercept, degree d has d + 1 coefficients.",
         ),
         Mistake(
             "degree-too-low",
-            [errors[0], loo_error(spline.refit(orthogonal(times, spline.n - spline.df - 2)))],
+            lambda: [errors[0], loo_error(spline.refit(orthogonal(times, spline.n - spline.df - 2)))],
             "Your polynomial has one coefficient too few. Count this spline's: each knot adds one to a cubic's four.",
         ),
         Mistake(
             "cubic-polynomial",
-            [errors[0], loo_error(spline.refit(powers(times, 3)))],
+            lambda: [errors[0], loo_error(spline.refit(powers(times, 3)))],
             "You matched the spline's degree. Match its number of coefficients, which needs a higher degree.",
         ),
         Mistake(
@@ -554,17 +554,17 @@ def natural(times: np.ndarray, crash_knots: list[int], spline: Fit) -> Model:
         spline.refit(natural_columns(times, crash_knots)),
         Mistake(
             "ordinary-spline",
-            spline.refit(spline_columns(times, crash_knots)),
+            lambda: spline.refit(spline_columns(times, crash_knots)),
             "This is the ordinary cubic spline, R's `bs`. R's `ns` is the natural spline, which Python calls `cr`.",
         ),
         Mistake(
             "automatic-knots",
-            with_automatic_knots(5),
+            lambda: with_automatic_knots(5),
             "You have the right number of knots, but `cr` chose their places. Give it `knots=`, not `df=`.",
         ),
         Mistake(
             "df-for-knots",
-            with_automatic_knots(4),
+            lambda: with_automatic_knots(4),
             "`df=` counts columns, not knots, and lets `cr` choose where the knots go. Give it `knots=` instead.",
         ),
         also=[spline.refit(natural_columns(times, LESSON_KNOTS))] if same_slip else [],

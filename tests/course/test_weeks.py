@@ -78,7 +78,7 @@ def test_it_meets_the_course_standard(source):
     for question in key.questions:
         others = [a for a in source.attempts if a.question == question.name and "mistake" not in a.metadata]
         if question.form.kind in ("model", "number"):
-            assert len(truth[question.name].expected.mistakes) >= 2, question.name
+            assert len(truth.answers(question).expected.mistakes) >= 2, question.name
         if question.form.kind == "model":
             assert others, f"{question.name} needs a second right way"
     prose = " ".join(cell.source for cell in source.lesson if cell.cell_type == "markdown")

@@ -70,17 +70,16 @@ def _try_one(week: Week, student_id: str, luck: Luck) -> None:
     for written in week.key.written:
         truth[written.name]
     for question in week.key.questions:
-        computed = truth[question.name]
-        assert computed.expected and computed.expectation
-        possible = {slip.name for slip in computed.expectation.slips}
-        right = as_answer(computed.value, question.form)
-        if (found := diagnose(question.name, right, question.form, [computed.expectation])).outcome != "right":
+        answers = truth.answers(question)
+        possible = {slip.name for slip in answers.slips}
+        right = as_answer(answers.expected.value, question.form)
+        if (found := diagnose(question.name, right, question.form, [answers])).outcome != "right":
             luck.faults.setdefault(question.name, f"{week.key.where(question)}: its own value fails: {found.message}")
-        for mistake in computed.expected.mistakes:
+        for mistake in answers.expected.mistakes:
             named = luck.named.setdefault((question.name, mistake.name), [])
             if mistake.name in possible:
-                answer = as_answer(mistake.value, question.form)
-                found = diagnose(question.name, answer, question.form, [computed.expectation])
+                answer = as_answer(mistake.result, question.form)
+                found = diagnose(question.name, answer, question.form, [answers])
                 luck.told_apart[question.name, mistake.name] += found.outcome == "wrong"
                 if found.slip and found.slip.name == mistake.name:
                     named.append(student_id)

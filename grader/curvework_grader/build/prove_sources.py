@@ -47,8 +47,7 @@ def unproven_mistakes(week: Week, luck: Luck) -> Iterator[str]:
     truth = week.lesson_truth()
     for question in (*week.key.questions, *week.key.practice):
         if question.is_practice:
-            expectation = truth[question.name].expectation
-            known = [slip.name for slip in expectation.slips] if expectation else []
+            known = [slip.name for slip in truth.answers(question).slips]
         else:
             known = [mistake for name, mistake in luck.named if name == question.name]
         wrong = [attempt for attempt in week.attempts if attempt.question == question.name and attempt.mistake]
@@ -66,5 +65,5 @@ def unproven_mistakes(week: Week, luck: Luck) -> Iterator[str]:
 
 def _mistakes(week: Week) -> dict[str, list[Mistake]]:
     truths = week.truth(trial_id(0)), week.lesson_truth()
-    expected = {q.name: truths[q.is_practice][q.name].expected for q in (*week.key.questions, *week.key.practice)}
-    return {name: list(each.mistakes) for name, each in expected.items() if each}
+    questions = (*week.key.questions, *week.key.practice)
+    return {each.name: list(truths[each.is_practice].answers(each).expected.mistakes) for each in questions}

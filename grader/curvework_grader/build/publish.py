@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from nbgrader.api import Gradebook
 
+from curvework.answers.diagnosis import Expectation
 from curvework.answers.practice import PracticeFile, PracticeQuestion
 
 from ..assignment import Assignment
@@ -40,14 +41,13 @@ def _practice_file(week: Week) -> bytes:
     truth = week.lesson_truth()
     questions = {}
     for question in week.key.practice:
-        computed = truth[question.name]
-        assert computed.expected and computed.expectation
+        answers = truth.answers(question)
         questions[question.name] = PracticeQuestion(
             form=question.form,
-            expectation=computed.expectation,
+            expectation=Expectation(right=answers.right, slips=answers.slips),
             hints=list(question.hints),
             section=question.section,
-            lesson=computed.expected.lesson,
+            lesson=answers.expected.lesson,
         )
     shipped = _rounded(PracticeFile(questions=questions).model_dump(mode="json"))
     return (json.dumps(shipped, ensure_ascii=False, separators=(",", ":")) + "\n").encode()

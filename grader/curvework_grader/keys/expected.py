@@ -1,13 +1,15 @@
 """What a question's function returns: the right value, and what each common slip would give."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvework.answers.diagnosis import Expectation, Slip
+from curvework.answers.diagnosis import Slip
 from curvework.answers.plot_target import PlotTarget, Surface
 from curvework.answers.targets import Between, ChoiceTarget, ModelTarget, NumbersTarget, Target
 
@@ -19,9 +21,13 @@ class Mistake:
     """A slip's name, the value it gives (None if there is none on these data), and what the student is told."""
 
     name: str
-    value: Any
+    value: Any  # or a lambda that gives it
     message: str
     section: str | None = None
+
+    @cached_property
+    def result(self) -> Any:
+        return self.value() if inspect.isfunction(self.value) else self.value
 
 
 @dataclass(frozen=True)
@@ -50,13 +56,15 @@ class Expected:
     def target(self, value: Any) -> Target:
         raise NotImplementedError
 
-    def expectation(self) -> Expectation:
-        slips = [
-            Slip(name=slip.name, target=self.target(slip.value), message=slip.message, section=slip.section)
-            for slip in self.mistakes
-            if self._possible(slip.value)
-        ]
-        return Expectation(right=[self.target(value) for value in (self.value, *self.also)], slips=slips)
+    def right_targets(self) -> list[Target]:
+        return [self.target(value) for value in (self.value, *self.also)]
+
+    def slip(self, mistake: Mistake) -> Slip | None:
+        """None if the mistake does not arise on these data."""
+        if not self._possible(mistake.result):
+            return None
+        target = self.target(mistake.result)
+        return Slip(name=mistake.name, target=target, message=mistake.message, section=mistake.section)
 
     def _possible(self, value: Any) -> bool:
         return value is not None
@@ -67,10 +75,10 @@ class Number(Expected):
 
     kind = "number"
 
-    def expectation(self) -> Expectation:
+    def right_targets(self) -> list[Target]:
         if isinstance(self.value, Between):
             raise TypeError("give the exact number first, for later questions, and the range as also=[between(...)]")
-        return super().expectation()
+        return super().right_targets()
 
     def target(self, value: Any) -> Target:
         return value if isinstance(value, Between) else NumbersTarget(values=np.ravel(value))

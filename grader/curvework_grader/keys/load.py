@@ -16,7 +16,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 import curvework
-from curvework.answers.diagnosis import Expectation
+from curvework.answers.diagnosis import Slip
 
 from ..errors import CourseError
 from .declare import Assumption, Question, Step, Written
@@ -101,13 +101,37 @@ def load_key(path: Path) -> Key:
     return key
 
 
+class Answers:
+    """What a question's answer is compared with. Most answers are right, so the slips wait until they are needed."""
+
+    def __init__(self, expected: Expected, path: Path, line: int, from_student: bool) -> None:
+        self.expected, self._path, self._line, self._from_student = expected, path, line, from_student
+        self.right = expected.right_targets()
+
+    @cached_property
+    def _arising(self) -> list[tuple[Slip, Any]]:
+        found = []
+        with blaming(self._path, self._line):
+            for mistake in self.expected.mistakes:
+                with contextlib.suppress(Exception) if self._from_student else contextlib.nullcontext():
+                    if slip := self.expected.slip(mistake):
+                        found.append((slip, mistake.result))
+        return found
+
+    @property
+    def slips(self) -> list[Slip]:
+        return [slip for slip, _ in self._arising]
+
+    def values_of(self, mistake: str) -> list[Any]:
+        return [value for slip, value in self._arising if slip.name == mistake]
+
+
 @dataclass(frozen=True)
 class Computed:
     """One step's result. For a question, `value` is the right value alone."""
 
     value: Any
-    expected: Expected | None = None
-    expectation: Expectation | None = None
+    answers: Answers | None = None
 
 
 class Truth:
@@ -124,6 +148,11 @@ class Truth:
             self._computed[name] = self.compute(step, [self.argument(step, need) for need in step.needs])
         return self._computed[name]
 
+    def answers(self, question: Question) -> Answers:
+        found = self[question.name].answers
+        assert found
+        return found
+
     def argument(self, step: Step, name: str) -> Any:
         if name in self.key.steps:
             return self[name].value
@@ -134,8 +163,10 @@ class Truth:
             )
         return self.data[name]
 
-    def compute(self, step: Step, arguments: list[Any]) -> Computed:
-        with blaming(self.key.path, step.function.__code__.co_firstlineno):
+    def compute(self, step: Step, arguments: list[Any], from_student: bool = False) -> Computed:
+        """A mistake that cannot be worked out from a student's values is left out. On true values it is a fault."""
+        line = step.function.__code__.co_firstlineno
+        with blaming(self.key.path, line):
             result = step.function(*arguments)
             if isinstance(step, Written):
                 if result is not None and not isinstance(result, Mapping | pd.Series):
@@ -146,7 +177,7 @@ class Truth:
             if not isinstance(result, Expected) or result.kind != step.form.kind:
                 kind = step.form.kind.title()
                 raise TypeError(f"{step.name} must return a {kind}: write `return {kind}(...)`")
-            return Computed(result.value, result, result.expectation())
+            return Computed(result.value, Answers(result, self.key.path, line, from_student))
 
     def broken_assumptions(self) -> list[Assumption]:
         return [assumption for assumption in self.key.assumptions if not self[assumption.name].value]

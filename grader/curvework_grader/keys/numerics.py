@@ -83,7 +83,8 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Array:
-        return (np.linalg.qr(self.design / np.linalg.norm(self.design, axis=0))[0] ** 2).sum(axis=1)
+        reflections = lapack.dgeqrf(self.design / np.sqrt((self.design**2).sum(axis=0)), overwrite_a=True)[:2]
+        return (lapack.dorgqr(*reflections, overwrite_a=True)[0] ** 2).sum(axis=1)
 
     @property
     def covariance(self) -> Array:

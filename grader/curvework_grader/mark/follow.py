@@ -60,7 +60,9 @@ class Mixture:
     @cached_property
     def route(self) -> Route | None:
         try:
-            computed = self._truth.compute(self._step, [each.computed.value for each in self._inputs])
+            computed = self._truth.compute(
+                self._step, [each.computed.value for each in self._inputs], from_student=True
+            )
         except KeyFault:
             return None  # no value from a student can make a key fail
         versions = frozenset({(self._step.name, object())}).union(*(each.versions for each in self._inputs))
@@ -76,8 +78,8 @@ class Marker:
     def judge(self, question: Question, answer: Answer) -> Judgement:
         """Raises KeyFault only if the key fails on the true values."""
         routes, drawn = itertools.tee(self._routes_to(question, Route(self.truth[question.name])))
-        expectations = (each.computed.expectation for each in drawn)
-        diagnosis = diagnose(question.name, answer, question.form, filter(None, expectations))
+        candidates = (each.computed.answers for each in drawn)
+        diagnosis = diagnose(question.name, answer, question.form, filter(None, candidates))
         route = next(itertools.islice(routes, diagnosis.expectation, None))
         if diagnosis.outcome in ("right", "wrong"):
             slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
@@ -121,9 +123,9 @@ class Marker:
 
     def _usable_values(self, question: Question, answer: Answer, found: Diagnosis, against: Computed) -> Iterator[Any]:
         """The values that later answers may build on, beside those that the key already computes."""
-        assert against.expected and against.expectation
+        assert against.answers
         right = found.outcome == "right"
-        named = [slip.value for slip in against.expected.mistakes if found.slip and slip.name == found.slip.name]
+        named = against.answers.values_of(found.slip.name) if found.slip else []
         if isinstance(answer, NumbersAnswer):
             real = right or named or looks_computed(answer, against.value, whole=question.form.decimals == 0)
             # A right answer that was rounded is built on too.
@@ -134,7 +136,7 @@ class Marker:
             if chosen != against.value:
                 yield chosen
         elif question.form.kind == "model":
-            others = zip(against.expected.also, against.expectation.right[1:], strict=True)
+            others = zip(against.answers.expected.also, against.answers.right[1:], strict=True)
             yield from named + [value for value, target in others if right and target.matches(answer, question.form)]
             if isinstance(answer, ModelAnswer) and not right and (fit := own_fit(answer, against.value, self._frames)):
                 yield fit

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -24,6 +24,16 @@ class Expectation(Plain):
     slips: list[Slip]
 
 
+class Candidate(Protocol):
+    """An expectation, or one whose slips are worked out only if they are asked for."""
+
+    @property
+    def right(self) -> list[Target]: ...
+
+    @property
+    def slips(self) -> list[Slip]: ...
+
+
 @dataclass(frozen=True)
 class Diagnosis:
     outcome: Literal["right", "wrong", "wrong-form", "unanswered"]
@@ -32,7 +42,7 @@ class Diagnosis:
     expectation: int = 0  # which of the expectations explained the answer
 
 
-def diagnose(name: str, answer: Answer, form: Form, candidates: Iterable[Expectation]) -> Diagnosis:
+def diagnose(name: str, answer: Answer, form: Form, candidates: Iterable[Candidate]) -> Diagnosis:
     """The first candidate is the true one; others follow from the student's earlier answers, and are drawn as needed.
 
     Right answers are tried before slips, so a slip that cannot be told from a right answer is ignored.

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from curvework.answers.capture import capture
 from curvework.answers.diagnosis import diagnose
 from curvework.answers.form import Form, NotReady
 from curvework_grader.keys import Choice, Drawing, Mistake, Model, Number, Plot, between, hinge, ols, orthogonal
+from curvework_grader.keys.load import Answers
 from support import ROOT
 
 WAGES = cw.load("wages")
@@ -25,7 +28,8 @@ def curve(x):
 
 
 def outcome(value, expected, **form):
-    found = diagnose("x", capture(value), Form(kind=expected.kind, **form), [expected.expectation()])
+    answers = Answers(expected, Path(__file__), 1, from_student=False)
+    found = diagnose("x", capture(value), Form(kind=expected.kind, **form), [answers])
     return found.slip.name if found.slip else found.outcome
 
 
