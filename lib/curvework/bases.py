@@ -1,6 +1,7 @@
 """Ways to write one curve: orthogonal polynomials, contrast codes and raw powers."""
 
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from operator import mul
@@ -8,25 +9,28 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import patsy
 from formulaic.transforms.poly import poly as orthogonal_polynomials
 from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 
 from .curves import polynomial_curve
 from .linear import Fit, require_fit, text_index, unlabelled
+from .transforms import learner_for
 
 TRENDS = {1: "linear", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
 MOST_LEVELS = 30
 UNWIELDY = 10**6  # codes of this size are given as proportions
 
 
-class PolynomialBasis:
-    """`poly(x, degree)`: R's orthogonal polynomials, one column a degree. `raw=True` gives x, x², … instead.
+def poly(x: ArrayLike, degree: int = 1, raw: bool = False) -> np.ndarray:
+    """R's orthogonal polynomials, one column a degree. `raw=True` gives x, x², … instead.
 
     In a formula it remembers the fitted data's basis, so predictions on new data are right.
     """
+    return learner_for(PolynomialBasis, sys._getframe(1))(x, degree, raw)
 
+
+class PolynomialBasis:
     def memorize_chunk(self, x: ArrayLike, degree: int = 1, raw: bool = False) -> None:
         values = _floats(x)
         if values.ndim != 1 or np.ndim(degree) or degree < 1 or degree != int(degree):
@@ -46,7 +50,7 @@ class PolynomialBasis:
         return np.asarray(orthogonal_polynomials(values, int(degree), raw=raw, _state=self.recurrence))
 
 
-poly = patsy.stateful_transform(PolynomialBasis)
+poly.__patsy_stateful_transform__ = PolynomialBasis  # type: ignore[attr-defined]
 
 
 def _floats(x: ArrayLike) -> np.ndarray:

@@ -17,6 +17,8 @@ import patsy
 import patsy.builtins
 from patsy.eval import ast_names
 
+from .transforms import Learner
+
 SUMMARIES = {"mean", "nanmean", "average", "median", "std", "var", "min", "max", "sum", "quantile", "percentile"}
 # pandas' own Int64 and the like, on which patsy's C() fails.
 NULLABLE = (pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray)
@@ -70,7 +72,7 @@ class Factor(patsy.EvalFactor):
             if hasattr(function, "__patsy_stateful_transform__")
         }
         state["code"], learners = _compile(self.code, frozenset(transforms))
-        state["scope"] = scope | {alias: _Learner(transforms.get(name, _Summary)()) for alias, name in learners.items()}
+        state["scope"] = scope | {alias: Learner(transforms.get(name, _Summary)()) for alias, name in learners.items()}
         state["takes_arrays"] = (
             not self.needs_series
             and all(map(_takes_arrays, functions.values()))
@@ -165,20 +167,6 @@ class _MakeSafe(ast.NodeTransformer):
         if isinstance(node.op, ast.Pow) and not isinstance(node.left, ast.Constant):
             node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), node.left)  # for integers that are not plain columns
         return node
-
-
-class _Learner:
-    """One call of a stateful transform, such as `center`. It learns from the first rows that it is given."""
-
-    def __init__(self, transform: Any) -> None:
-        self.transform, self.has_learnt = transform, False
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not self.has_learnt:
-            self.transform.memorize_chunk(*args, **kwargs)
-            self.transform.memorize_finish()
-            self.has_learnt = True
-        return self.transform.transform(*args, **kwargs)
 
 
 class _Summary:

@@ -1,13 +1,14 @@
 """Columns that let a regression line bend at knots. Each works inside a formula and outside one."""
 
-import inspect
+import sys
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from patsy.eval import VarLookupDict
 from scipy.interpolate import BSpline
+
+from .transforms import learner_for
 
 
 def hinge(x: ArrayLike, knot: float) -> Any:
@@ -40,16 +41,7 @@ def bspline(x: ArrayLike, knots: ArrayLike | None = None, degree: int = 3, df: i
     Give the inner `knots`, or `df` columns to have them placed at quantiles of x. In a formula the knots and the
     range of x are remembered for prediction, and beyond that range the outer pieces carry on.
     """
-    # patsy runs a bare `bspline(...)` through _BSplineBasis. A dotted name lands here, and nothing is remembered.
-    if isinstance(inspect.currentframe().f_back.f_locals, VarLookupDict):  # type: ignore[union-attr]
-        raise ValueError(
-            "In a formula write bspline(...), not cw.bspline(...), or predictions would move the knots. "
-            "For smf.ols, first run `from curvework import bspline`."
-        )
-    basis = _BSplineBasis()
-    basis.memorize_chunk(x, knots, degree, df)
-    basis.memorize_finish()
-    return basis.transform(x)
+    return learner_for(_BSplineBasis, sys._getframe(1))(x, knots, degree, df)
 
 
 class _BSplineBasis:

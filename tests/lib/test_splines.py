@@ -49,9 +49,21 @@ def test_the_outer_pieces_carry_on_beyond_the_data():
     assert_allclose(smf.ols("accel ~ bspline(times, KNOTS)", data).fit().predict(far), powers.predict(far), rtol=1e-8)
 
 
-def test_a_dotted_name_that_patsy_would_not_remember_is_refused():
-    with pytest.raises(patsy.PatsyError, match="from curvework import bspline"):
-        smf.ols("accel ~ cw.bspline(times, df=6)", cw.load("mcycle"))
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "cw.bspline(times, df=6)",
+        "cw.poly(times, 3)",
+        "center(cw.poly(times, 2))",
+        "cw.poly(center(times), 2)",
+        "I(cw.poly(times, 1) + cw.poly(times**3, 1)) + cw.poly(times**2, 1)",
+    ],
+)
+def test_statsmodels_remembers_a_basis_that_is_called_by_a_dotted_name(terms):
+    data = cw.load("mcycle")
+    fits = [smf.ols(f"accel ~ {terms}", rows).fit() for rows in (data, data[20:])]
+    for fit in fits:
+        assert_allclose(fit.predict(data[60:63]), fit.fittedvalues.loc[60:62], rtol=1e-9)
 
 
 @pytest.mark.parametrize("dtype", ["float64", "Int64"])
