@@ -205,6 +205,8 @@ def r2_change(linear: Fit, quadratic: Fit) -> Number:
             "You subtracted the adjusted R² values. ΔR² uses the plain ones, `.rsquared`.",
         ),
         Mistake("percentage", 100 * change, "This is in percentage points. Give it as a proportion."),
+        # The fall in RSS gives the same gain, unless the student's models differ in their response or intercept.
+        also=[(linear.rss - quadratic.rss) / (model.n * model.y.var()) for model in (linear, quadratic)],
     )
 
 
@@ -212,6 +214,7 @@ def r2_change(linear: Fit, quadratic: Fit) -> Number:
 def f_change(workers: DataFrame, r2_change: float, linear: Fit, quadratic: Fit) -> Number:
     f = r2_change / ((1 - quadratic.r2) / quadratic.df)
     largest = quadratic.refit(powers(workers.educ, 3))
+    from_rss = [f_test(linear, quadratic, error).f for error in (quadratic, largest) if linear.df > quadratic.df]
     return Number(
         f,
         Mistake(
@@ -224,7 +227,11 @@ def f_change(workers: DataFrame, r2_change: float, linear: Fit, quadratic: Fit) 
         Mistake("two-terms", f / 2, "You divided ΔR² by 2. q counts the terms added in this step, and that is one."),
         Mistake("p-value", special.fdtrc(1, quadratic.df, f), "This is the test's p-value. Give its F statistic."),
         # The lesson's table of three models judges this step against the cubic's error. A summary rounds R².
-        also=[r2_change / ((1 - largest.r2) / largest.df), r2_change / ((1 - round(quadratic.r2, 3)) / quadratic.df)],
+        also=[
+            r2_change / ((1 - largest.r2) / largest.df),
+            r2_change / ((1 - round(quadratic.r2, 3)) / quadratic.df),
+            *from_rss,
+        ],
     )
 
 

@@ -294,8 +294,9 @@ def the_career_bends(orthogonal_cubic: Fit) -> bool:
 
 
 @question(points=1, section=ONE_CURVE)
-def mean_slope_t(exper: np.ndarray, basis: np.ndarray, centred_cubic: Fit) -> Number:
+def mean_slope_t(exper: np.ndarray, basis: np.ndarray, raw_cubic: Fit, centred_cubic: Fit) -> Number:
     slope = linear_term(centred_cubic, exper)
+    weights = [0, 1, 2 * exper.mean(), 3 * exper.mean() ** 2]
     return Number(
         slope.t,
         Mistake(
@@ -309,6 +310,8 @@ def mean_slope_t(exper: np.ndarray, basis: np.ndarray, centred_cubic: Fit) -> Nu
             "This is the orthogonal model's linear t, which tests the straight-line trend over all the years.",
         ),
         Mistake("coefficient", slope.value, "This is the slope itself. Divide it by its standard error to get t."),
+        # The slope of raw powers at the mean, rightly taken from a model that was not the one asked for.
+        also=[raw_cubic.estimate(weights).t] if len(raw_cubic.coefficients) == len(weights) else [],
     )
 
 

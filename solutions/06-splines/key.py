@@ -468,8 +468,9 @@ def loo_error(model: Fit) -> float:
 
 
 @question(points=2, section=CONTEST, size=2)
-def loo_errors(times: np.ndarray, spline: Fit, polynomial: Fit) -> Number:
+def loo_errors(times: np.ndarray, crash_knots: list[int], spline: Fit, polynomial: Fit) -> Number:
     errors = [loo_error(spline), loo_error(polynomial)]
+    asked = 3 + len(crash_knots)  # the degree that matches the spline that was asked for
     return Number(
         errors,
         Mistake(
@@ -493,6 +494,9 @@ def loo_errors(times: np.ndarray, spline: Fit, polynomial: Fit) -> Number:
             "These are errors on the rows that were fitted. Predict each row from the others, with `cw.loo_error`.",
         ),
         Mistake("root", np.sqrt(errors), "You took square roots, which are in g. Give the mean squared errors."),
+        also=[]
+        if spline.n - spline.df - 1 == asked
+        else [[errors[0], loo_error(spline.refit(orthogonal(times, asked)))]],
     )
 
 

@@ -292,11 +292,13 @@ def shape_f(data: Columns, same_shape: Fit, own_curves: Fit) -> Number:
     curve, slag = powers(used.cement, 2), used.slag
     full = own_curves.refit(curve, slag, curve * slag[:, None])
     block = f_test(same_shape, own_curves).f
+    with_gap = f_test(own_curves.refit(curve), own_curves).f
+    has_gap = ols(slag, own_curves.design, intercept=False).rss < 1e-9
     return Number(
         block,
         Mistake(
             "gap-too",
-            f_test(own_curves.refit(curve), own_curves).f,
+            with_gap,
             "You tested `has_slag` along with its products, so a constant gap counts as a difference. Keep `has_slag` "
             "in the smaller model.",
         ),
@@ -310,6 +312,7 @@ def shape_f(data: Columns, same_shape: Fit, own_curves: Fit) -> Number:
             f_test(own_curves.refit(), own_curves).f,
             "This is the overall F, which tests every term. Compare `own_curves` with `same_shape`.",
         ),
+        also=[] if has_gap else [with_gap],  # a model with no gap loses only its products
     )
 
 

@@ -152,6 +152,26 @@ print('refused', refused, 'times')"""
     assert (outside.read_text(), after.st_mode, after.st_mtime) == ("kept", before.st_mode, before.st_mtime)
 
 
+def test_student_code_has_its_own_folder_and_no_way_to_anothers(tmp_path):
+    other = launch.launcher().workspace / "another"
+    other.mkdir()
+    (other / "answer").write_text("1")
+    code = f"""import os
+def works(attempt, *arguments):
+    try: attempt(*arguments)
+    except OSError: return False
+    return True
+os.mkdir('inner'); open('own', 'w').close()
+others = [(open, {str(other / "answer")!r}), (os.listdir, {str(other.parent)!r}), (os.mkdir, {str(other / "new")!r})]
+# A descriptor of the shared rules, with which it could change them, would have no file type.
+untyped = [n for n in range(1000) if works(os.fstat, n) and not os.fstat(n).st_mode >> 12]
+print('found', works(os.rename, 'own', 'inner/own'), [works(*each) for each in others], untyped)"""
+    folder = plain.make(tmp_path)
+    grade(folder, {"curious": plain.solved(first=code)})
+    assert other.is_dir()
+    assert "found True [False, False, False] []" in plain.feedback(folder, "curious")
+
+
 def test_a_link_to_the_solution_is_not_followed(tmp_path):
     folder = plain.make(tmp_path)
     link = plain.hand_in(folder, "linker", b"")
