@@ -47,8 +47,11 @@ def bare_seconds(folder: Path, week: str) -> float:
 
 
 def against_stock(folder: Path, name: str, students: list[str], sample: int) -> tuple[float, list[str]]:
-    serial, paired = stock_seconds(folder, name, students[:sample])
+    """Stock is timed just before and just after, so that a drift in the machine's speed favours neither side."""
+    paired = stock_seconds(folder, name, students[:sample], processes=2)
+    before = stock_seconds(folder, name, students[:sample])
     ours = grade(folder, name, "--force")[0] / len(students)
+    serial = (before + stock_seconds(folder, name, students[:sample])) / 2
     return ours, [name, f"{ours:.3f}", f"{serial:.2f}", f"{serial / ours:.1f}", f"{paired:.2f}", f"{paired / ours:.1f}"]
 
 
@@ -71,7 +74,7 @@ def plain(folder: Path, size: int, sample: int) -> None:
         row(*against_stock(folder, name, students, sample)[1])
 
 
-def scale(course: Course, name: str, size: int) -> None:
+def scale(course: Course, name: str, size: int, sample: int) -> None:
     folder, row = course.folder, table("Work", "Seconds", "Peak MB")
     for students in (size, 10 * size):
         simulate_class(Assignment.load(course, name), students)
@@ -85,6 +88,8 @@ def scale(course: Course, name: str, size: int) -> None:
     for command in (["grade", name], ["export", name, "--output", output], ["report", name], ["status"]):
         label = f"`{command[0]}`{', nothing changed' * (command[0] == 'grade')}, {10 * size:,} students"
         row(label, f"{timed(folder, ['curvework', *command]).seconds:.1f}", "")
+    one = stock_seconds(folder, name, course.submitters(name)[:sample])
+    row("Stock nbgrader, one more submission", f"{one:.1f}", "")
     row(f"The next answer in `mark`, {10 * size:,} students", f"{interactive.next_answer(folder, name):.3f}", "")
     row("A practice check", f"{interactive.practice_check(folder / 'notebooks' / name):.4f}", "")
     row("`curvework --help`", f"{timed(folder, ['curvework', '--help']).seconds:.2f}", "")
@@ -108,7 +113,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--weeks", nargs="+", help="default: all of them")
     parser.add_argument("--students", type=int, default=200)
-    parser.add_argument("--stock-sample", type=int, default=9, choices=range(3, 10), help="how many stock grades")
+    parser.add_argument("--stock-sample", type=int, default=9, choices=range(4, 10), help="how many stock grades")
     options = parser.parse_args()
     for package in (curvework, curvework_grader):
         compileall.compile_dir(package.__path__[0], quiet=1)
@@ -123,7 +128,8 @@ def main() -> None:
             plain(Path(scratch, "plain"), options.students // 2, options.stock_sample)
         if "scale" in options.only:
             course = create_course(Path(scratch, "scale"), date(2026, 1, 5), "benchmark")
-            scale(course, course.resolve(options.weeks[0] if options.weeks else "3"), options.students)
+            week = course.resolve(options.weeks[0] if options.weeks else "3")
+            scale(course, week, options.students, options.stock_sample)
     if "library" in options.only:
         functions()
     print(f"\nThe benchmark took {(time.monotonic() - started) / 60:.0f} minutes.")

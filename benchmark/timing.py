@@ -50,23 +50,18 @@ def _watch_memory(pid: int, peak: list[int], done: threading.Event) -> None:
             continue
 
 
-def stock_seconds(folder: Path, assignment: str, students: list[str]) -> tuple[float, float]:
-    """Stock nbgrader's seconds for each further submission, marks and feedback, in one process and in two.
+def stock_seconds(folder: Path, assignment: str, students: list[str], processes: int = 1) -> float:
+    """Stock nbgrader's seconds for each further submission, marks and feedback. The ids differ in the last place only.
 
-    Its start-up is timed on one student and left out, which is what a large class would see.
+    Its start-up is timed on one student a process and left out, which is what a large class would see.
     """
 
-    def both_steps(*patterns: str) -> float:
+    def both_steps(chosen: list[str]) -> float:
+        shares = (chosen[start::processes] for start in range(processes))
+        patterns = [f"{share[0][:-1]}[{''.join(student[-1] for student in share)}]" for share in shares]
         steps = ("autograde", "generate_feedback")
         commands = ([["nbgrader", step, assignment, "--force", "--student", who] for who in patterns] for step in steps)
         return sum(timed(folder, *together).seconds for together in commands)
 
-    def among(chosen: list[str]) -> str:
-        return f"{chosen[0][:-1]}[{''.join(student[-1] for student in chosen)}]"
-
-    one = both_steps(students[0])
-    serial = (both_steps(among(students)) - one) / (len(students) - 1)
-    rest = students[1:]
-    # Two processes start side by side, which takes about as long as one does.
-    paired = (both_steps(among(rest[::2]), among(rest[1::2])) - (one - serial)) / len(rest)
-    return serial, paired
+    sample = students[: len(students) // processes * processes]
+    return (both_steps(sample) - both_steps(sample[:processes])) / (len(sample) - processes)
