@@ -4,6 +4,7 @@ import argparse
 import compileall
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ import time
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
+from statistics import median
 
 import curvework
 import curvework_grader
@@ -21,7 +23,7 @@ from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.run.executors import cores
 
 from . import interactive, library, plain_course
-from .timing import ENVIRONMENT, stock_seconds, timed
+from .timing import ENVIRONMENT, stock_class_seconds, stock_seconds, timed
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -46,32 +48,46 @@ def bare_seconds(folder: Path, week: str) -> float:
     return float(subprocess.check_output([sys.executable, "-m", "benchmark.bare", week], cwd=folder, env=environment))
 
 
-def against_stock(folder: Path, name: str, students: list[str], sample: int) -> tuple[float, list[str]]:
-    """Stock is timed just before and just after, so that a drift in the machine's speed favours neither side."""
+def afresh(folder: Path, name: str) -> float:
+    """Files that a last run left would not be written again."""
+    course = Course.open(folder)
+    for made in (course.cache, course.records / "autograded", course.records / "feedback"):
+        shutil.rmtree(made, ignore_errors=True)
+    return grade(folder, name, "--force")[0]
+
+
+def against_stock(folder: Path, name: str, students: list[str], sample: int, whole: bool) -> tuple[float, list[str]]:
+    """The two take turns, so that a drift in the machine's speed favours neither."""
+    runs = [afresh(folder, name)]
+    before = (
+        stock_class_seconds(folder, name) / len(students) if whole else stock_seconds(folder, name, students[:sample])
+    )
+    runs.append(afresh(folder, name))
+    serial = before if whole else (before + stock_seconds(folder, name, students[:sample])) / 2
     paired = stock_seconds(folder, name, students[:sample], processes=2)
-    before = stock_seconds(folder, name, students[:sample])
-    ours = grade(folder, name, "--force")[0] / len(students)
-    serial = (before + stock_seconds(folder, name, students[:sample])) / 2
-    return ours, [name, f"{ours:.3f}", f"{serial:.2f}", f"{serial / ours:.1f}", f"{paired:.2f}", f"{paired / ours:.1f}"]
+    runs.append(afresh(folder, name))
+    fastest, ours, slowest = sorted(run / len(students) for run in runs)
+    ratios = f"{serial / ours:.1f} ({serial / slowest:.0f} to {serial / fastest:.0f})"
+    return ours, [name, f"{ours:.3f}", f"{serial:.2f}", ratios, f"{paired:.2f}", f"{paired / ours:.1f}"]
 
 
 COMPARISON = ("Assignment", "curvework, s", "Stock, s", "Times faster", "Two stock processes, s", "Times faster")
 
 
-def weeks(course: Course, names: list[str], size: int, sample: int) -> None:
+def weeks(course: Course, names: list[str], size: int, sample: int, whole: bool) -> None:
     row = table(*COMPARISON, "Bare cells, s", "Ours / bare")
     for name in names:
         students = simulate_class(Assignment.load(course, name), size, damaged=False)
-        ours, cells = against_stock(course.folder, name, students, sample)
+        ours, cells = against_stock(course.folder, name, students, sample, whole)
         bare = bare_seconds(course.folder, name) / cores()
         row(*cells, f"{bare:.3f}", f"{ours / bare:.2f}")
 
 
-def plain(folder: Path, size: int, sample: int) -> None:
+def plain(folder: Path, size: int, sample: int, whole: bool) -> None:
     students = plain_course.make(folder, size)
     row = table(*COMPARISON)
     for name in plain_course.ASSIGNMENTS:
-        row(*against_stock(folder, name, students, sample)[1])
+        row(*against_stock(folder, name, students, sample, whole)[1])
 
 
 def scale(course: Course, name: str, size: int, sample: int) -> None:
@@ -87,7 +103,7 @@ def scale(course: Course, name: str, size: int, sample: int) -> None:
     output = str(folder / "marks.csv")
     for command in (["grade", name], ["export", name, "--output", output], ["report", name], ["status"]):
         label = f"`{command[0]}`{', nothing changed' * (command[0] == 'grade')}, {10 * size:,} students"
-        row(label, f"{timed(folder, ['curvework', *command]).seconds:.1f}", "")
+        row(label, f"{median(timed(folder, ['curvework', *command]).seconds for _ in range(3)):.1f}", "")
     one = stock_seconds(folder, name, course.submitters(name)[:sample])
     row("Stock nbgrader, one more submission", f"{one:.1f}", "")
     row(f"The next answer in `mark`, {10 * size:,} students", f"{interactive.next_answer(folder, name):.3f}", "")
@@ -114,6 +130,7 @@ def main() -> None:
     parser.add_argument("--weeks", nargs="+", help="default: all of them")
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--stock-sample", type=int, default=9, choices=range(4, 10), help="how many stock grades")
+    parser.add_argument("--stock-whole", action="store_true", help="stock grades every student: 15 minutes a week")
     options = parser.parse_args()
     for package in (curvework, curvework_grader):
         compileall.compile_dir(package.__path__[0], quiet=1)
@@ -123,9 +140,9 @@ def main() -> None:
         if "weeks" in options.only:
             course = create_course(Path(scratch, "weeks"), date(2026, 1, 5), "benchmark")
             names = [course.resolve(week) for week in options.weeks or course.assignments()]
-            weeks(course, names, options.students, options.stock_sample)
+            weeks(course, names, options.students, options.stock_sample, options.stock_whole)
         if "plain" in options.only:
-            plain(Path(scratch, "plain"), options.students // 2, options.stock_sample)
+            plain(Path(scratch, "plain"), options.students // 2, options.stock_sample, options.stock_whole)
         if "scale" in options.only:
             course = create_course(Path(scratch, "scale"), date(2026, 1, 5), "benchmark")
             week = course.resolve(options.weeks[0] if options.weeks else "3")

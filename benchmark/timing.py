@@ -50,18 +50,26 @@ def _watch_memory(pid: int, peak: list[int], done: threading.Event) -> None:
             continue
 
 
+def _stock(folder: Path, assignment: str, *patterns: str) -> float:
+    """Marks and then feedback, with a process for each pattern of student ids."""
+    steps = ("autograde", "generate_feedback")
+    commands = ([["nbgrader", step, assignment, "--force", "--student", who] for who in patterns] for step in steps)
+    return sum(timed(folder, *together).seconds for together in commands)
+
+
+def stock_class_seconds(folder: Path, assignment: str) -> float:
+    return _stock(folder, assignment, "*")
+
+
 def stock_seconds(folder: Path, assignment: str, students: list[str], processes: int = 1) -> float:
-    """Stock nbgrader's seconds for each further submission, marks and feedback. The ids differ in the last place only.
+    """Stock nbgrader's seconds for each further submission. The ids differ only in their last place.
 
     Its start-up is timed on one student a process and left out, which is what a large class would see.
     """
 
-    def both_steps(chosen: list[str]) -> float:
+    def seconds(chosen: list[str]) -> float:
         shares = (chosen[start::processes] for start in range(processes))
-        patterns = [f"{share[0][:-1]}[{''.join(student[-1] for student in share)}]" for share in shares]
-        steps = ("autograde", "generate_feedback")
-        commands = ([["nbgrader", step, assignment, "--force", "--student", who] for who in patterns] for step in steps)
-        return sum(timed(folder, *together).seconds for together in commands)
+        return _stock(folder, assignment, *(f"{ids[0][:-1]}[{''.join(each[-1] for each in ids)}]" for ids in shares))
 
     sample = students[: len(students) // processes * processes]
-    return (both_steps(sample) - both_steps(sample[:processes])) / (len(sample) - processes)
+    return (seconds(sample) - seconds(sample[:processes])) / (len(sample) - processes)
