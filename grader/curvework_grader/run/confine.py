@@ -15,6 +15,9 @@ from typing import Any
 
 from .job import MOST_DISK_BYTES
 
+if sys.platform == "linux":
+    import resource  # here, or each fork would load it
+
 GRADER = Path(__file__).resolve().parents[1]  # an installed copy keeps the keys in here
 LEAST_LANDLOCK = 3  # the first that covers truncation
 SIGNAL_SCOPING = 6
@@ -194,8 +197,6 @@ def _drop_capabilities() -> None:
 
 def limit_resources(memory_mb: int) -> None:
     """The memory limit is on top of what the warm process already uses."""
-    import resource
-
     in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     for kind, most in (
         (resource.RLIMIT_AS, in_use + memory_mb * 2**20),
