@@ -70,6 +70,8 @@ def _has_points(sets: list[Array], wanted: Array) -> bool:
 
 def _same_points(given: Array, wanted: Array) -> bool:
     """Points may be jittered sideways: by up to half the step between x values, or by a little of their range."""
+    if np.array_equal(given, wanted):
+        return True
     columns = np.unique(wanted[:, 0].round(9))
     midpoints = (columns[1:] + columns[:-1]) / 2
     half_step = max(np.diff(columns).min() / 2 if len(columns) > 1 else 0, 1e-5 * np.abs(columns).max())
@@ -121,7 +123,7 @@ def _stretch_followed(line: Array, panel: Panel, curve: Array, height: float, st
         return np.zeros(len(x), bool)
     allowed = ON_THE_CURVE if straight or len(inside) < 2 else BETWEEN_VERTICES
     # The last tenth is spared for the step that joins one piece of a broken line to the next.
-    return spanned & (np.quantile(gaps, 0.9) <= allowed)
+    return spanned & (gaps.max() <= allowed or np.quantile(gaps, 0.9) <= allowed)
 
 
 def _has_contours(panel: Panel, surface: Surface) -> bool:
