@@ -28,7 +28,7 @@ def deliver(
     """The gradebook is committed last, so a run that is killed before then does this student again."""
     known = {"submission_digest": entry.digest, "late_by_unknown_time": entry.late_by_unknown_time}
     result = result.model_copy(update=known)
-    with book.engine.begin() as connection:
+    with book.transaction() as connection:
         standing = save_result(connection, book, entry.student, result, fingerprint, entry.handed_in)
         _write_files(assignment, standing, result, notebooks, entry.files)
         save_feedback_fingerprint(connection, book, entry.student, standing.shown_fingerprint)

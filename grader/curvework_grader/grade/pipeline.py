@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
 from ..assignment import Assignment
-from ..mark.identity import IdCheck, Identities
+from ..mark.identity import Identities
 from ..record.book import Book, open_gradebook
 from ..record.register import register
 from ..record.save import set_pending
@@ -15,10 +15,12 @@ from ..run.job import Run
 from ..run.supervise import run_job
 from ..source.released import check_unchanged
 from .control import run_control
-from .examine import examine
+from .entry import Entry
+from .examine import Examined, examine
 from .steps import Steps, Work
 
 Progress = Callable[[int, int], None]
+RECORDED_TOGETHER = 12
 
 
 @dataclass
@@ -75,6 +77,7 @@ class _FirstPass:
     def __init__(self, steps: Steps, identities: Identities, summary: Summary) -> None:
         self._steps, self._identities, self._summary = steps, identities, summary
         self._running: dict[Future[Run], Work] = {}
+        self._marked: list[tuple[Entry, Examined]] = []
         self._doubtful: list[str] = []
 
     def work_through(self, students: list[str], workers: Workers | None, force: bool, progress: Progress) -> list[str]:
@@ -82,12 +85,15 @@ class _FirstPass:
         started, room = 0, 2 * workers.count + 1 if workers else 1
         while started < len(students) or self._running:
             progress(started - len(self._running), len(students))
-            if started < len(students) and len(self._running) < room:
+            if len(self._marked) >= RECORDED_TOGETHER:
+                self._record_marked()
+            elif started < len(students) and len(self._running) < room:
                 self._start(students[started], workers, force)
                 started += 1
             else:
                 for future in wait(self._running, return_when=FIRST_COMPLETED).done:
                     self._collect(future, self._running.pop(future))
+        self._record_marked()
         progress(len(students), len(students))
         return self._doubtful
 
@@ -117,7 +123,11 @@ class _FirstPass:
         if examined.typed_id and not self._identities.is_own(student, examined.typed_id):
             self._doubtful.append(student)
         else:
-            self._steps.record(work.entry, examined, IdCheck())
+            self._marked.append((work.entry, examined))
+
+    def _record_marked(self) -> None:
+        self._steps.record_together(self._marked)
+        self._marked = []
 
 
 def _newly_doubtful(identities: Identities, untouched: Iterable[Standing]) -> list[str]:

@@ -71,6 +71,17 @@ class Steps:
         notebooks = [] if held else examined.notebooks
         deliver(self.assignment, self.book, entry, result, fingerprint(self._shared, entry), notebooks)
 
+    def record_together(self, batch: list[tuple[Entry, Examined]]) -> None:
+        """Work that uses its author's own id, in one commit: each commit waits for the disk four times."""
+        try:
+            with self.book.transaction():
+                for entry, examined in batch:
+                    self.record(entry, examined, IdCheck())
+        except Exception:  # one at a time, only the submission at fault is held
+            for entry, examined in batch:
+                with self.holding(entry):
+                    self.record(entry, examined, IdCheck())
+
     @contextlib.contextmanager
     def holding(self, entry: Entry) -> Iterator[None]:
         try:

@@ -41,6 +41,19 @@ class Book:
             found = connection.execute(select(assignments).where(assignments.c.name == assignment)).first()
         self.id: str | None = found.id if found else None  # None until the assignment is built or graded
         self._due = found.duedate if found else None
+        self._open: Connection | None = None
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """One that is opened inside another joins it."""
+        if self._open is not None:
+            yield self._open
+            return
+        with self.engine.begin() as self._open:
+            try:
+                yield self._open
+            finally:
+                self._open = None
 
     @cached_property
     def cells(self) -> list[Any]:
