@@ -145,6 +145,20 @@ def test_a_full_disk_holds_the_work_until_the_next_run(course, monkeypatch):
     assert marks(course)["s1"]["score"] == "17"
 
 
+def test_a_failure_to_write_holds_nobody_else_in_the_same_commit(course, monkeypatch):
+    def fails_for_one(folder, files, write=deliver.write_folder):
+        if "s2" in folder.parts:
+            raise OSError(errno.EACCES, "Permission denied")
+        write(folder, files)
+
+    for student in ("s1", "s2", "s3"):
+        hand_in(course, student)
+    monkeypatch.setattr(deliver, "write_folder", fails_for_one)
+    grade(course, "--jobs", 1)
+    assert [marks(course)[student]["score"] for student in ("s1", "s2", "s3")] == ["17", "", "17"]
+    assert [page(course, student).is_file() for student in ("s1", "s2", "s3")] == [True, False, True]
+
+
 @pytest.mark.parametrize("victim", ["the warm process", "the student's process"])
 def test_a_dead_worker_costs_no_marks(tmp_path, victim):
     folder = plain.make(tmp_path, config="c.ExecutePreprocessor.timeout = 20")
