@@ -16,7 +16,7 @@ NOTHING = Outcome()
 def plan(notebook: Rebuilt) -> tuple[Step, ...]:
     steps = [step for piece in notebook.pieces for step in _steps(piece)]
     if not any(step.kind == "test" for step in steps):
-        return tuple(replace(step, instructors=False) if step.instructors else step for step in steps)
+        return tuple(replace(step, instructors=False) for step in steps)
     # Only names that the student wrote or was shown, so that the model answers give nothing away.
     theirs = tuple(sorted(notebook.template.answer_names & words_in("\n".join(p.source for p in notebook.pieces))))
     return tuple(replace(step, theirs=theirs) if step.kind == "test" else step for step in steps)

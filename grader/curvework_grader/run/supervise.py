@@ -163,7 +163,7 @@ class _Process:
         """Returns the proof: a token that only the last line of this batch's test can produce."""
         proof = secrets.token_hex(16)
         ending = {"test": f"\n{PROOF} = {proof!r}"}
-        sent = [Step(s.kind, s.code + ending.get(s.kind, ""), None, s.instructors, s.theirs) for s in steps]
+        sent = [replace(s, code=s.code + ending.get(s.kind, ""), with_hidden_tests=None) for s in steps]
         self._connection.channel.settimeout(10)
         with contextlib.suppress(OSError):  # a dead or deaf process shows itself when its reply is due
             wire.send(self._connection.channel, pickle.dumps(sent))
