@@ -17,10 +17,10 @@ from statistics import median
 import curvework
 import curvework_grader
 from curvework_grader.assignment import Assignment
-from curvework_grader.build.create import create_course
+from curvework_grader.authoring.create import create_course
 from curvework_grader.course.folder import Course
 from curvework_grader.demo.simulate import simulate_class
-from curvework_grader.run.executors import cores
+from curvework_grader.running.executors import cores
 
 from . import interactive, library, plain_course
 from .timing import ENVIRONMENT, stock_class_seconds, stock_seconds, timed

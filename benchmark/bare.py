@@ -8,10 +8,10 @@ import time
 
 from curvework_grader.assignment import Assignment
 from curvework_grader.course.folder import Course
-from curvework_grader.grade.entry import load_entry
-from curvework_grader.grade.examine import job_for, read
-from curvework_grader.run.figures import show_open_figures
-from curvework_grader.run.warm import warm_shell
+from curvework_grader.pipeline.entry import load_entry
+from curvework_grader.pipeline.examine import job_for, read
+from curvework_grader.running.figures import show_open_figures
+from curvework_grader.running.warm import warm_shell
 
 SAMPLE = 20
 

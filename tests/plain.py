@@ -71,7 +71,7 @@ def make(folder, cells=CELLS, config=""):
 def template(cells=CELLS):
     from traitlets.config import Config
 
-    from curvework_grader.read.template import make_template
+    from curvework_grader.submissions.template import make_template
 
     return make_template(NAME, new_notebook(cells=copy.deepcopy(cells), metadata=KERNEL), Config(), ".")
 
@@ -87,7 +87,7 @@ def solved(cells=CELLS, first=None, last=None, **answers):
 
 
 def hand_in(folder, student, notebook, name=f"{NAME}.ipynb", submitted="submitted"):
-    from curvework_grader.source.compose import to_bytes
+    from curvework_grader.weeks.compose import to_bytes
 
     path = folder / submitted / student / NAME / name
     path.parent.mkdir(parents=True, exist_ok=True)

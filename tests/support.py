@@ -64,7 +64,7 @@ def marks(folder, week=WEEK):
 
 def make_course(folder, weeks, start=date(2026, 1, 5), term_seed="test-term"):
     """What `init` makes, with only these weeks. They are a week apart, and each is due six days after its release."""
-    from curvework_grader.build import create
+    from curvework_grader.authoring import create
 
     with tempfile.TemporaryDirectory() as scratch:
         content = Path(scratch)
@@ -97,7 +97,7 @@ def load(folder, week=WEEK):
 
 def worked(folder, student_id, week=WEEK, **answers):
     """A notebook with the model answers, except for those given. None leaves a question as released."""
-    from curvework_grader.build.attempts import model_answers, worked_notebook
+    from curvework_grader.authoring.attempts import model_answers, worked_notebook
 
     assignment = load(folder, week)
     chosen = {name: source for name, source in (model_answers(assignment) | answers).items() if source is not None}
@@ -105,7 +105,7 @@ def worked(folder, student_id, week=WEEK, **answers):
 
 
 def notebook_bytes(notebook):
-    from curvework_grader.source.compose import to_bytes
+    from curvework_grader.weeks.compose import to_bytes
 
     return to_bytes(notebook)
 
@@ -124,7 +124,7 @@ def hand_in(folder, student, notebook=None, week=WEEK, when=None, **answers):
 
 def standings(folder, week=WEEK):
     from curvework_grader.course.folder import Course
-    from curvework_grader.record.book import Book, open_gradebook
+    from curvework_grader.records.book import Book, open_gradebook
 
     course = Course.open(folder)
     with open_gradebook(course) as gradebook:

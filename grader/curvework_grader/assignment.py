@@ -14,12 +14,12 @@ from nbgrader.preprocessors import Execute
 from .course.folder import Course
 from .errors import CourseError
 from .files import read_folder
-from .read.code import modules_imported
-from .read.submission import without_ignored
-from .read.template import Template, make_template
-from .run.job import Limits
-from .source.compose import source_assignment
-from .source.week import Week
+from .running.job import Limits
+from .submissions.code import modules_imported
+from .submissions.submission import without_ignored
+from .submissions.template import Template, make_template
+from .weeks.compose import source_assignment
+from .weeks.week import Week
 
 NO_TIMEOUT = 3600  # seconds a cell, where nbgrader_config.py asks for no limit
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .course.settings import RECORDS_FOLDER, SETTINGS_FILE, load_settings
 
 if TYPE_CHECKING:
-    from .mark.follow import Marker
+    from .marking.follow import Marker
 
 
 def configure_nbgrader(config: Any, folder: Path) -> None:
@@ -21,7 +21,7 @@ def configure_nbgrader(config: Any, folder: Path) -> None:
     config.CourseDirectory.course_id = settings.course_id
     config.ClearSolutions.code_stub = {"python": ""}
     config.ExecutePreprocessor.timeout = settings.limits.cell_seconds
-    config.AssignLatePenalties.plugin_class = "curvework_grader.record.lateness.CoursePolicy"
+    config.AssignLatePenalties.plugin_class = "curvework_grader.records.lateness.CoursePolicy"
     config.CoursePolicy.course_folder = str(folder)
     # Never nbgrader's default, which is a folder that every user of the machine can write to.
     config.Exchange.root = str(settings.exchange_from(folder) or records / "exchange")
@@ -48,7 +48,7 @@ def mark_here(week: str, question: str) -> None:
 @functools.cache
 def _marker(week: str, start: Path, student_id: str) -> "Marker":
     from .keys.load import DataCell, Truth, load_key
-    from .mark.follow import Marker
+    from .marking.follow import Marker
 
     course = next(folder for folder in (start, *start.parents) if (folder / SETTINGS_FILE).is_file())
     source = next((course / RECORDS_FOLDER / "source" / week).glob("*.ipynb"))

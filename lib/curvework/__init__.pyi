@@ -9,11 +9,11 @@ from .comparison import coefficients as coefficients
 from .comparison import compare as compare
 from .comparison import joint_test as joint_test
 from .comparison import lack_of_fit as lack_of_fit
-from .datasets import load as load
-from .drawing import Draw as Draw
+from .data.datasets import load as load
+from .data.draws import Draw as Draw
 from .extrema import turning_points as turning_points
 from .fitting import fit as fit
-from .handin import check_notebook as check_notebook
+from .handin.check import check_notebook as check_notebook
 from .knots import best_knot as best_knot
 from .knots import best_knots as best_knots
 from .moderation import block_test as block_test

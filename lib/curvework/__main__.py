@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from .answers.form import NotReady
-from .handin import CELL_SECONDS, check_notebook
+from .handin.check import CELL_SECONDS, check_notebook
 
 parser = argparse.ArgumentParser(prog="python -m curvework", description="Run a saved assignment afresh and check it.")
 parser.add_argument("notebook", help="the assignment's .ipynb file")

@@ -19,7 +19,7 @@ import pytest
 import typer
 from nbgrader.apps import NbGraderApp
 
-from curvework_grader.build import create
+from curvework_grader.authoring import create
 from curvework_grader.cli import app
 from curvework_grader.course.settings import SETTINGS_FILE, load_settings
 from curvework_grader.files import write_folder

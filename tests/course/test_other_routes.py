@@ -5,8 +5,8 @@ import pytest
 
 import curvework as cw
 from curvework.answers.capture import capture
-from curvework_grader.mark.follow import Marker
-from curvework_grader.source.week import Week
+from curvework_grader.marking.follow import Marker
+from curvework_grader.weeks.week import Week
 from support import ROOT
 
 QUADRATIC = "quadratic = cw.fit('log(wage + 1) ~ poly(educ, 2)', workers)"

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 import curvework as cw
 from curvework.answers.capture import capture
-from curvework_grader.mark.follow import Marker
-from curvework_grader.source.week import Week
+from curvework_grader.marking.follow import Marker
+from curvework_grader.weeks.week import Week
 from support import ROOT
 
 

@@ -6,10 +6,10 @@ import re
 import nbformat
 import pytest
 
-from curvework.kernel_client import KernelClient
-from curvework_grader.build.luck import try_ids
+from curvework.handin.kernel_client import KernelClient
+from curvework_grader.authoring.prove_many_ids import try_ids
 from curvework_grader.course.settings import load_settings
-from curvework_grader.source.week import Week
+from curvework_grader.weeks.week import Week
 from support import ROOT, curvework, make_course
 
 WEEKS = sorted(folder.name for folder in (ROOT / "solutions").iterdir() if (folder / "key.py").is_file())

@@ -9,7 +9,7 @@ from .common import say
 
 if TYPE_CHECKING:
     from ..course.folder import Course
-    from ..record.standing import Standing
+    from ..records.standing import Standing
 
 FORMATS = {"canvas": "canvas", "moodle": "moodle --worksheet WORKSHEET.csv"}
 
@@ -21,7 +21,7 @@ def tally(words: Iterable[str]) -> str:
 def export_command(course: "Course", name: str) -> str:
     """The export that suits the LMS from which the week's work came."""
     from ..lms.tables import source_of
-    from ..record.book import open_gradebook
+    from ..records.book import open_gradebook
 
     with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
         file_format = FORMATS.get(source_of(connection, name) or "", "csv")

@@ -15,7 +15,7 @@ def init(
     start: Annotated[str | None, typer.Option(help="The day of the first release. Default: next Monday.")] = None,
 ) -> None:
     """Make a course of your own, with a new term seed."""
-    from ..build.create import create_course, next_monday
+    from ..authoring.create import create_course, next_monday
     from ..course.dates import parse_moment
 
     try:
@@ -32,8 +32,8 @@ def init(
 def build(week: OptionalWeek = None, jobs: Jobs = None) -> None:
     """Prove a week in solutions/, or every week, and write its notebooks."""
     start_warming()
-    from ..build.command import build as build_week
-    from ..run import confine, executors
+    from ..authoring.command import build as build_week
+    from ..running import confine, executors
 
     course = open_course()
     names = [course.resolve(week)] if week else list(course.require_settings().weeks)

@@ -41,7 +41,7 @@ def open_course() -> "Course":
 
 def start_warming() -> None:
     """The warm process loads its libraries while this one loads nbgrader."""
-    from ..run.launch import launcher
+    from ..running.launch import launcher
 
     launcher()
 

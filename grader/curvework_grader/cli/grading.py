@@ -16,7 +16,7 @@ from .exporting import Worksheet, tell_intake
 
 if TYPE_CHECKING:
     from ..course.folder import Course
-    from ..grade.pipeline import Summary
+    from ..pipeline.grading import Summary
 
 MOST_LISTED = 30
 DEMO_MARKER = ".curvework-demo"
@@ -39,9 +39,9 @@ def grade(
     if not cluster:
         start_warming()
     from ..assignment import Assignment
-    from ..grade import pipeline
     from ..lms.intake import take_in
-    from ..run import executors
+    from ..pipeline import grading
+    from ..running import executors
 
     course = open_course()
     name = course.resolve(week)
@@ -54,7 +54,7 @@ def grade(
             where = shown(course.path("submitted", name, "STUDENT"))
             raise CourseError(f"{name} has no submissions. Give the LMS download after WEEK, or put them in {where}.")
         with progress_bar(f"Grading {name}") as progress:
-            summary = pipeline.grade(assignment, workers, force=force, confined=not no_sandbox, progress=progress)
+            summary = grading.grade(assignment, workers, force=force, confined=not no_sandbox, progress=progress)
     _summarise(course, name, summary, time.monotonic() - started)
 
 
@@ -68,11 +68,11 @@ def demo(
     """Make a new course with a simulated class, and grade it."""
     start_warming()
     from ..assignment import Assignment
-    from ..build.create import create_course
+    from ..authoring.create import create_course
     from ..course.folder import Course
     from ..demo.simulate import simulate_class
-    from ..grade import pipeline
-    from ..run import confine, executors
+    from ..pipeline import grading
+    from ..running import confine, executors
 
     if not (folder / DEMO_MARKER).is_file():
         create_course(folder, date.today() - timedelta(weeks=10), term_seed="demo")
@@ -84,7 +84,7 @@ def demo(
     started = time.monotonic()
     confined = confine.obstacle() is None  # only the simulated notebooks run, and they are our own
     with executors.local(jobs, confined) as workers, progress_bar(f"Grading {name}") as progress:
-        summary = pipeline.grade(assignment, workers, confined=confined, only=set(simulated), progress=progress)
+        summary = grading.grade(assignment, workers, confined=confined, only=set(simulated), progress=progress)
     say(f"A simulated class of {students} has handed in {name}.")
     _summarise(course, name, summary, time.monotonic() - started)
     results = {student: summary.standings[student].result for student in simulated}

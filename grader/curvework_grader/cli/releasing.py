@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def release(week: OptionalWeek = None, jobs: Jobs = None) -> None:
     """Publish the weeks whose date has come, as a kit for students. Safe to run daily."""
     from ..release.command import release as release_weeks
-    from ..run import confine, executors
+    from ..running import confine, executors
 
     course, now = open_course(), datetime.now(UTC)
     settings = course.require_settings()

@@ -15,7 +15,7 @@ from .exporting import Overwrite
 
 if TYPE_CHECKING:
     from ..course.folder import Course
-    from ..report.status import WeekStatus
+    from ..reports.status import WeekStatus
 
 COLUMNS = ("Week", "Built", "Release", "Released", "Due", "Handed in", "Graded", "Held", "To mark", "Feedback")
 
@@ -30,8 +30,8 @@ def mark(
     """Mark written answers in the browser, question by question, and settle held work."""
     import webbrowser
 
-    from ..marking_page.refresh import refresh_feedback
-    from ..marking_page.server import marking_server
+    from ..web.refresh import refresh_feedback
+    from ..web.server import marking_server
 
     course = open_course()
     name = course.resolve(week)
@@ -62,7 +62,7 @@ def report(
 ) -> None:
     """Write a page on how the class did, and what to teach again."""
     from ..lms.output import write_output
-    from ..report.class_report import class_report
+    from ..reports.class_report import class_report
 
     course = open_course()
     name = course.resolve(week)
@@ -74,7 +74,7 @@ def report(
 @app.command()
 def status() -> None:
     """Show where each week stands, and the next command to run."""
-    from ..report.status import next_command, week_statuses
+    from ..reports.status import next_command, week_statuses
 
     course = open_course()
     weeks = week_statuses(course)

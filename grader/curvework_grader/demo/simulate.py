@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from nbformat import NotebookNode
 
 from ..assignment import Assignment
-from ..build.attempts import model_answers, worked_notebook
+from ..authoring.attempts import model_answers, worked_notebook
 from ..files import write_folder
-from ..read.submission import TIMESTAMP
-from ..source.compose import to_bytes
+from ..submissions.submission import TIMESTAMP
+from ..weeks.compose import to_bytes
 
 PREFIX = "sim-"
 DAMAGE_EVERY = 20

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from ..errors import CourseError
 from ..files import is_litter
-from ..read.submission import MOST_BYTES
+from ..submissions.submission import MOST_BYTES
 
 MOST_FILES = 100_000
 MOST_TOTAL_BYTES = 20 * 10**9

@@ -5,10 +5,10 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from curvework.drawing import canonical_id
+from curvework.data.draws import canonical_id
 
 from ..errors import CourseError
-from .people import MOST_ID_BYTES, Person, folder_name, squash
+from ..records.people import MOST_ID_BYTES, Person, folder_name, squash
 from .sheet import Row, Sheet, read_sheet
 
 TITLES = {

@@ -4,7 +4,7 @@ import io
 from datetime import UTC
 
 from ..errors import CourseError
-from ..read.submission import LATE_MARKER, MOST_BYTES, MOST_FILES, SECRET, TIMESTAMP
+from ..submissions.submission import LATE_MARKER, MOST_BYTES, MOST_FILES, SECRET, TIMESTAMP
 from .archive import open_zip, size_of
 from .download import Attempt, is_notebook
 

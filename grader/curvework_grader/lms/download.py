@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal
 
+from ..records.people import Person
 from .archive import Members
-from .people import Person
 
 Source = Literal["canvas", "moodle", "blackboard", "plain", "exchange"]
 LMS = ("canvas", "moodle", "blackboard")

@@ -11,10 +11,10 @@ from ..course.dates import parse_moment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..files import digest, write_atomically
-from ..read.submission import MOST_BYTES
+from ..records.people import Person
+from ..submissions.submission import MOST_BYTES
 from .archive import folder_members, size_of
 from .download import Attempt, Download
-from .people import Person
 
 
 def _course_folder(course: Course) -> Path:

@@ -5,10 +5,10 @@ from typing import Literal
 
 from ..course.folder import Course
 from ..errors import CourseError
-from ..record.book import Book
-from ..report.export import Term, read_term, term_csv, week_csv
+from ..records.book import Book
+from ..records.people import People
+from ..reports.export import Term, read_term, term_csv, week_csv
 from .marks import Export, canvas_csv, moodle_csv
-from .people import People
 from .rename import open_records
 from .tables import history_of
 

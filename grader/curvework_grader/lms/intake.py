@@ -9,15 +9,15 @@ from typing import Any
 from ..assignment import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest
-from ..read.submission import LATE_MARKER, TIMESTAMP, read_submission
-from ..record.book import Book
-from ..record.save import set_pending
+from ..records.book import Book
+from ..records.people import People, save_people
+from ..records.save import set_pending
+from ..submissions.submission import LATE_MARKER, TIMESTAMP, read_submission
 from .archive import open_archive
 from .contents import contents
 from .download import Attempt, Download, Source
 from .exchange import read_exchange
 from .layouts import recognise
-from .people import People, save_people
 from .placing import place
 from .rename import can_merge, finish_moves, open_records, rename_students
 from .roster import stale_settings

@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from ..assignment import Assignment
+from ..records.people import People, Person
 from .archive import Members, put
 from .download import Attempt, Download, is_notebook, visible
-from .people import People, Person
 from .plain import read_plain
 
 # Each may lie in any folder, as it does once it has been unpacked and packed again.

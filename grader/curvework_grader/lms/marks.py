@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import CourseError
-from ..record.standing import Standing
-from ..report.spreadsheet import to_csv
-from .people import People, Person
+from ..records.people import People, Person
+from ..records.standing import Standing
+from ..reports.spreadsheet import to_csv
 from .worksheet import Line, read_worksheet
 
 

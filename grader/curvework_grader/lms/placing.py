@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from ..records.people import People, Person, folder_name, squash
 from .download import LMS, Attempt, Source
-from .people import People, Person, folder_name, squash
 
 
 @dataclass

@@ -4,14 +4,14 @@ import contextlib
 import re
 from pathlib import PurePosixPath
 
-from curvework.drawing import canonical_id
+from curvework.data.draws import canonical_id
 
 from ..assignment import Assignment
 from ..errors import Hold
-from ..read.submission import TIMESTAMP, handed_in
+from ..records.people import People, Person
+from ..submissions.submission import TIMESTAMP, handed_in
 from .archive import Members, put
 from .download import Attempt, Download, is_notebook
-from .people import People, Person
 
 Paths = dict[tuple[str, ...], str]  # a file's path below the class's folder, and its name in the archive
 

@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Engine, MetaData, delete, insert, select, upd
 
 from ..course.folder import Course
 from ..files import digest
-from ..record.book import open_gradebook, students, submissions
-from ..record.tables import people, results
+from ..records.book import open_gradebook, students, submissions
+from ..records.tables import people, results
 from .store import earlier_folder
 from .tables import moves
 

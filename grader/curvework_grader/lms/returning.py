@@ -10,8 +10,8 @@ from typing import Any
 from ..assignment import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
-from ..grade import pipeline
-from ..read.submission import SECRET
+from ..pipeline import grading
+from ..submissions.submission import SECRET
 from .exchange import send_feedback
 from .marks import why_not_final
 from .output import write_output
@@ -33,7 +33,7 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
     with course.locked():
         with open_records(course) as gradebook, gradebook.engine.connect() as connection:
             history = history_of(connection, week)
-        summary = pipeline.grade(Assignment.load(course, week), None)
+        summary = grading.grade(Assignment.load(course, week), None)
         for student, standing in summary.standings.items():
             folder = course.path("feedback", week, student)
             pages = {page.stem: page for page in sorted(folder.glob("*.html"))}

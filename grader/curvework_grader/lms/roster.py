@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from curvework.drawing import canonical_id
+from curvework.data.draws import canonical_id
 
 from ..course.folder import Course
 from ..errors import CourseError
-from .people import People, Person, save_people
+from ..records.people import People, Person, save_people
 from .rename import can_merge, finish_moves, open_records, rename_students
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from ..errors import CourseError
-from .people import squash
+from ..records.people import squash
 
 MOST_BYTES = 20_000_000
 MOST_TITLE_ROWS = 50

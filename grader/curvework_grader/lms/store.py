@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ..course.folder import Course
 from ..errors import Hold
 from ..files import digest, read_folder, write_folder
-from ..read.submission import TIMESTAMP, handed_in
+from ..submissions.submission import TIMESTAMP, handed_in
 from .contents import contents, without_stamps
 from .download import Attempt, Source
 

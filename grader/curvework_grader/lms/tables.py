@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Double, Integer, String, Table, Text, insert, select
 
-from ..record.tables import schema
+from ..records.tables import schema
 from .download import LMS
 
 # Every attempt that was ever imported, so that importing it again changes nothing.

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from curvework.drawing import canonical_id
+from curvework.data.draws import canonical_id
 
 from ..errors import Hold
-from ..read.notebook import read_cells
+from ..records.people import People, save_people
+from ..submissions.notebook import read_cells
 from .download import is_notebook
-from .people import People, save_people
 from .tables import attempts
 
 

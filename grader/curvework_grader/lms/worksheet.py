@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..course.dates import parse_moment
 from ..errors import CourseError
+from ..records.people import Person, squash
 from .download import Download
-from .people import Person, squash
 from .sheet import Row, Sheet, read_sheet
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")

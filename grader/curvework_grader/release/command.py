@@ -6,15 +6,15 @@ from datetime import datetime
 from nbformat import NotebookNode
 
 from ..assignment import Assignment
-from ..build.command import build
-from ..build.publish import publish, student_files
+from ..authoring.command import build
+from ..authoring.publish import publish, student_files
 from ..course.folder import Course
 from ..files import read_folder
-from ..record.book import open_gradebook
-from ..run.executors import Workers
-from ..source.compose import student_lesson, worked_assignment
-from ..source.released import check_unchanged, released_weeks, remember_release
-from ..source.week import Week
+from ..records.book import open_gradebook
+from ..running.executors import Workers
+from ..weeks.compose import student_lesson, worked_assignment
+from ..weeks.released import check_unchanged, released_weeks, remember_release
+from ..weeks.week import Week
 from . import exchange
 from .kit import Kit, write_kit
 from .outputs import run_for_page

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ..build.create import CONTENT
+from ..authoring.create import CONTENT
 from ..course.folder import Course
 from ..files import digest, read_folder, write_atomically, write_folder
 from .archives import zipped

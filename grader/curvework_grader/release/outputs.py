@@ -7,9 +7,9 @@ from nbformat import NotebookNode
 from ..assignment import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest, write_folder
-from ..mark.executed import trouble
-from ..run.job import Job, Outcome, Run, Step
-from ..run.supervise import run_job
+from ..marking.executed import trouble
+from ..running.job import Job, Outcome, Run, Step
+from ..running.supervise import run_job
 
 # The notebook's process cannot import the grader, so this goes to it as text.
 DESCRIBE_FIGURES = Path(__file__).with_name("templates") / "describe_figures.py"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from ..report import markup
-from ..run.job import Outcome, Output
+from ..reports import markup
+from ..running.job import Outcome, Output
 
 # A widget reaches us only as the text of its repr.
 WIDGET = re.compile(r"\w+\((children=|.*\bdescription=)|\w*(Slider|Output|Dropdown)\(")

@@ -7,9 +7,9 @@ from importlib import resources
 
 from markupsafe import Markup
 
-from .. import report
+from .. import reports as report
 from ..course.settings import Settings
-from ..report import markup
+from ..reports import markup
 from .page import Page, page_blocks
 from .schedule import in_words
 

@@ -7,7 +7,7 @@ import pytest
 
 from curvework_grader.errors import CourseError, Hold
 from curvework_grader.lms import archive
-from curvework_grader.read.notebook import read_cells
+from curvework_grader.submissions.notebook import read_cells
 from support import WEEK, edit, marks, notebook_bytes, worked
 
 BLACKBOARD = "Home_work 1_{}_attempt_2027-02-{}-17-00-00"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from curvework_grader.errors import CourseError
 from curvework_grader.lms.classlist import read_class_list
-from curvework_grader.lms.people import folder_name
+from curvework_grader.records.people import folder_name
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Week 1 (55)
 ,,,,,Manual Posting

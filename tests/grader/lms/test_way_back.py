@@ -14,8 +14,8 @@ from curvework_grader.cli.advice import export_command, say_next_step
 from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
 from curvework_grader.lms.worksheet import read_worksheet
-from curvework_grader.record.standing import Standing
-from curvework_grader.report.spreadsheet import to_csv
+from curvework_grader.records.standing import Standing
+from curvework_grader.reports.spreadsheet import to_csv
 from support import ENVIRONMENT, WEEK, edit, hand_in, marks, notebook_bytes, run, worked
 
 ROSTER = 'Student,ID,SIS User ID,Section\n"Bell, Ana",101,001,A\n"=1+1, Ben",102,002,A\n"Ito, Kim",103,003,B\n'

@@ -47,7 +47,7 @@ def test_the_kit_has_the_notebooks_and_the_library_but_no_answer(first_release):
 def test_releasing_again_runs_nothing_and_touches_nothing(released):
     paths = [released / ZIP, *(path for path in (released / KIT).rglob("*") if path.is_file())]
     before = [path.stat().st_mtime_ns for path in paths]
-    with mock.patch("curvework_grader.run.supervise.launcher", side_effect=AssertionError("a notebook was run")):
+    with mock.patch("curvework_grader.running.supervise.launcher", side_effect=AssertionError("a notebook was run")):
         said = curvework(released, "release").out
     assert [path.stat().st_mtime_ns for path in paths] == before
     assert "unchanged" in said and ZIP in said
@@ -85,7 +85,7 @@ def test_a_changed_week_that_fails_its_proof_is_not_released(released):
 def test_a_corrected_week_is_built_and_released_in_a_new_edition(released):
     (old,) = (released / KIT / "originals").iterdir()
     append(released / LESSON, "\n+++\n\nA late correction.\n")
-    with mock.patch("curvework_grader.build.command.prove") as prove:  # the test above runs the real proof
+    with mock.patch("curvework_grader.authoring.command.prove") as prove:  # the test above runs the real proof
         curvework(released, "release")
     prove.assert_called_once()
     (new,) = (released / KIT / "originals").iterdir()

@@ -4,7 +4,7 @@ import pytest
 
 from curvework_grader.course.folder import Course
 from curvework_grader.errors import CourseError
-from curvework_grader.record.book import open_gradebook
+from curvework_grader.records.book import open_gradebook
 from curvework_grader.release.schedule import solutions_open, weeks_out
 from support import WEEK, edit
 

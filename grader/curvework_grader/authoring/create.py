@@ -1,0 +1,51 @@
+"""A new course, from the content that comes with curvework."""
+
+import re
+import secrets
+from datetime import date, timedelta
+from pathlib import Path
+
+from ..assignment import Assignment
+from ..course.folder import Course
+from ..course.settings import RECORDS_FOLDER, SETTINGS_FILE
+from ..errors import CourseError
+from ..files import is_litter, read_folder, write_atomically
+from ..records.book import open_gradebook
+from ..running.confine import GRADER
+from .publish import publish, student_files
+
+# An installed copy carries the content inside the package. A checkout has it at the root.
+CONTENT = GRADER / "bundled" if (GRADER / "bundled").is_dir() else GRADER.parents[1]
+IGNORED_BY_GIT = f"/{RECORDS_FOLDER.as_posix()}/\n__pycache__/\n.ipynb_checkpoints/\n"
+
+
+def next_monday() -> date:
+    return date.today() + timedelta(days=7 - date.today().weekday())
+
+
+def create_course(folder: Path, start: date, term_seed: str | None = None) -> Course:
+    if folder.exists() and not (folder.is_dir() and all(is_litter(entry.name) for entry in folder.iterdir())):
+        raise CourseError(f"{folder} already exists and is not empty. Choose a new folder.")
+    files = {f"solutions/{name}": content for name, content in read_folder(CONTENT / "solutions").items()}
+    files |= {name: (CONTENT / name).read_bytes() for name in ("nbgrader_config.py", "course/syllabus.md")}
+    settings = (CONTENT / SETTINGS_FILE).read_text(encoding="utf-8")
+    files[SETTINGS_FILE.as_posix()] = _for_new_term(settings, start, term_seed or secrets.token_hex(4)).encode()
+    ignore = folder / ".gitignore"
+    files[ignore.name] = (ignore.read_bytes() + b"\n" if ignore.is_file() else b"") + IGNORED_BY_GIT.encode()
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    course = Course.open(folder)
+    # The weeks were proven before they were shipped, and only the seed is new.
+    with open_gradebook(course) as gradebook:
+        for name in course.require_settings().weeks:
+            assignment = Assignment.load(course, name)
+            publish(assignment, student_files(assignment), gradebook)
+    return course
+
+
+def _for_new_term(settings: str, start: date, term_seed: str) -> str:
+    """Move every date by the same number of days, so that the first is `start`."""
+    day = re.compile(r"\d{4}-\d\d-\d\d")
+    shift = start - min(map(date.fromisoformat, day.findall(settings)), default=start)
+    settings = day.sub(lambda found: str(date.fromisoformat(found[0]) + shift), settings)
+    return re.sub(r'(?m)^term_seed = "[^"]*"', f'term_seed = "{term_seed}"', settings)

@@ -1,0 +1,116 @@
+"""Prove an assignment by grading its own solution and attempts with the real engine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+
+from ..assignment import Assignment
+from ..errors import Hold
+from ..marking.executed import pair
+from ..marking.verdict import Verdict
+from ..pipeline.examine import examine, job_for, read
+from ..running.executors import Workers
+from ..running.job import Run
+from ..running.supervise import run_job
+from ..submissions.submission import Submission
+from ..weeks.cells import SourceCell
+from ..weeks.compose import to_bytes
+from ..weeks.week import Week
+from .attempts import model_answers, worked_notebook
+from .failed_cells import crash, warning
+from .prove_many_ids import Luck, trial_id
+
+SOLUTION_IDS = tuple(map(trial_id, range(3)))
+
+Problem = tuple[str, str]  # the cell at fault, and what to say
+
+
+@dataclass(frozen=True)
+class Trial:
+    student_id: str
+    answers: dict[str, str]
+    attempt: SourceCell | None = None
+
+
+def trials_for(assignment: Assignment, luck: Luck) -> Iterator[Trial]:
+    """The solution, a blank notebook, and then the solution with each attempt in its place."""
+    assert assignment.week
+    solution = model_answers(assignment)
+    yield from (Trial(student_id, solution) for student_id in SOLUTION_IDS)
+    yield Trial(SOLUTION_IDS[0], {})
+    marked = {question.name for question in assignment.week.key.questions}
+    for attempt in (each for each in assignment.week.attempts if each.question in marked):
+        question = attempt.question or ""
+        if ids := luck.named[question, attempt.mistake] if attempt.mistake else SOLUTION_IDS:
+            yield Trial(ids[0], solution | {question: attempt.source}, attempt)
+
+
+def assignment_problems(assignment: Assignment, trials: list[Trial], workers: Workers, confined: bool) -> list[str]:
+    """One for each cell at fault. Every attempt would repeat a fault of the solution, so they wait until it holds."""
+    assert assignment.week
+    name = f"{assignment.templates[0].name}.ipynb"
+    notebooks = (worked_notebook(assignment, trial.student_id, trial.answers) for trial in trials)
+    submissions = [read(assignment, {name: to_bytes(notebook)}, {}) for notebook in notebooks]
+    jobs = [job_for(assignment, each, confined, draw=index == 0) for index, each in enumerate(submissions)]
+    runs = [workers.executor.submit(run_job, job) for job in jobs]
+    found: dict[str, str] = {}
+    for number, (trial, submission, run) in enumerate(zip(trials, submissions, runs, strict=True)):
+        if found and number == len(SOLUTION_IDS):
+            for waiting in runs:
+                waiting.cancel()
+            break
+        try:
+            for cell, problem in _in_trial(assignment, trial, submission, run.result()):
+                found.setdefault(cell, problem)
+        except Hold as hold:
+            where = trial.attempt.where if trial.attempt else str(assignment.week.assignment_path)
+            found.setdefault(where, f"{where}: {hold}")
+    return list(found.values())
+
+
+def _in_trial(assignment: Assignment, trial: Trial, submission: Submission, run: Run) -> Iterator[Problem]:
+    week = assignment.week
+    assert week
+    if trial.answers and not trial.attempt:
+        written = [cell for cell in week.assignment if cell.cell_type == "code" and not cell.tagged("explanation")]
+        ran = pair(submission.notebooks[0], run.shown[0], run.shown[0]).cells
+        code = [cell for cell in ran if cell.piece.cell_type == "code"]
+        outcomes = [cell.shown for cell in code if cell.piece.slot and cell.piece.slot.role != "test"]
+        for cell, outcome in zip(written, outcomes, strict=True):
+            crashed = crash(cell, outcome, assignment.limits)
+            if problem := crashed or warning(cell, outcome):
+                yield cell.where, f'{problem} (The id was "{trial.student_id}".)'
+            if crashed:
+                return  # later cells may need this one
+    cells = {cell.question: cell for cell in week.assignment}
+    spoilt: set[str] = set()
+    for verdict in examine(assignment, submission, run).verdicts:
+        question = verdict.question or ""
+        if not spoilt & _needed_by(week, question) and (problem := _in_verdict(week, trial, verdict)):
+            spoilt.add(question)
+            where = (trial.attempt or cells[question]).where
+            yield where, f"{where}: {problem}"
+
+
+def _needed_by(week: Week, name: str) -> set[str]:
+    needs = set(week.key.steps[name].needs) & week.key.steps.keys()
+    return needs.union(*(_needed_by(week, each) for each in needs))
+
+
+def _in_verdict(week: Week, trial: Trial, verdict: Verdict) -> str | None:
+    attempt, question = trial.attempt, verdict.question or ""
+    outcome = verdict.outcome + (f" ({verdict.mistake})" if verdict.mistake else "")
+    got = f'for the id "{trial.student_id}", {question} is {outcome}. A student would read: "{verdict.message}"'
+    if not trial.answers:
+        return None if verdict.outcome == "unanswered" else f"a blank notebook should be unanswered, but {got}"
+    if attempt and attempt.mistake and question == attempt.question:
+        return None if verdict.mistake == attempt.mistake else f"this should be named {attempt.mistake}, but {got}"
+    if verdict.outcome in ("right", "written") or (attempt and question in attempt.metadata.get("also_loses", [])):
+        return None
+    if attempt and attempt.mistake:
+        # Code that reads a term by name may crash on another model. A second wrong mark is a second charge.
+        twice = f"this slip is charged twice: {got} Make the key follow it, or list {question} in also_loses."
+        return twice if verdict.outcome == "wrong" else None
+    true = week.truth(trial.student_id)[question].value
+    gives = f", which gives {true}" if isinstance(true, Real | str) else ""
+    return f"this should score in full, but {got} Compare it with {week.key.where(week.key.steps[question])}{gives}."

@@ -1,0 +1,149 @@
+"""Grade a class: read, run, mark, record and report each submission whose marks could have changed."""
+
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+
+from ..assignment import Assignment
+from ..marking.identity import Identities
+from ..records.book import Book, open_gradebook
+from ..records.register import register
+from ..records.save import set_pending
+from ..records.standing import Standing
+from ..running.executors import Workers
+from ..running.job import Run
+from ..running.supervise import run_job
+from ..weeks.released import check_unchanged
+from .control import run_control
+from .entry import Entry
+from .examine import Examined, examine
+from .steps import Steps, Work
+
+Progress = Callable[[int, int], None]
+RECORDED_TOGETHER = 12
+
+
+@dataclass
+class Summary:
+    standings: dict[str, Standing] = field(default_factory=dict)
+    ran: int = 0
+    from_stored_runs: int = 0
+    unchanged: int = 0
+    not_run: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def grade(
+    assignment: Assignment,
+    workers: Workers | None,
+    *,
+    force: bool = False,
+    confined: bool = True,
+    only: Collection[str] | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Summary:
+    """With no `workers`, no student code runs: stored runs are marked again, and the rest is listed in `not_run`."""
+    course = assignment.course
+    if assignment.week:
+        check_unchanged(course.folder, assignment.week)
+    with course.locked(), open_gradebook(course) as gradebook:
+        register(assignment, gradebook)
+        book = Book(course, gradebook, assignment.name)
+        steps = Steps(assignment, book, confined)
+        before, submitters = book.standings(), course.submitters(assignment.name)
+        chosen = [student for student in submitters if only is None or student in only]
+        stale = [student for student in chosen if force or not steps.marks_are_current(before[student])]
+        todo = stale + sorted(s for s in set(chosen) - set(stale) if not book.feedback_is_current(before[s]))
+        summary = Summary(unchanged=len(chosen) - len(todo))
+        if workers and stale and not assignment.week:  # `build` proves our own weeks
+            summary.warnings += run_control(assignment, workers, steps.runs, confined)
+        set_pending(book, stale, True)
+
+        identities = Identities({student: set() for student in submitters} | book.aliases())
+        doubtful = _FirstPass(steps, identities, summary).work_through(todo, workers, force, progress)
+        doubtful += _newly_doubtful(identities, [before[student] for student in sorted(before.keys() - set(todo))])
+        _settle_ids(steps, identities, doubtful, summary)
+        # As after an upgrade: what could not be run here keeps the marks that it had.
+        set_pending(book, [student for student in summary.not_run if steps.is_what_was_marked(before[student])], False)
+
+        summary.standings = book.standings() if todo or doubtful else before
+        book.save_penalties(summary.standings.values())
+        return summary
+
+
+class _FirstPass:
+    """Records each submission that uses its author's own id. The rest must wait until the whole class is seen."""
+
+    def __init__(self, steps: Steps, identities: Identities, summary: Summary) -> None:
+        self._steps, self._identities, self._summary = steps, identities, summary
+        self._running: dict[Future[Run], Work] = {}
+        self._marked: list[tuple[Entry, Examined]] = []
+        self._doubtful: list[str] = []
+
+    def work_through(self, students: list[str], workers: Workers | None, force: bool, progress: Progress) -> list[str]:
+        """Returns who must wait. Only a few submissions are in memory at once, however large the class."""
+        started, room = 0, 2 * workers.count + 1 if workers else 1
+        while started < len(students) or self._running:
+            progress(started - len(self._running), len(students))
+            if len(self._marked) >= RECORDED_TOGETHER:
+                self._record_marked()
+            elif started < len(students) and len(self._running) < room:
+                self._start(students[started], workers, force)
+                started += 1
+            else:
+                for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                    self._collect(future, self._running.pop(future))
+        self._record_marked()
+        progress(len(students), len(students))
+        return self._doubtful
+
+    def _start(self, student: str, workers: Workers | None, force: bool) -> None:
+        entry = self._steps.entry(student)
+        with self._steps.holding(entry):
+            work = self._steps.prepare(entry)
+            if not force and (run := self._steps.runs.load(student, work.job)):
+                self._summary.from_stored_runs += 1
+                self._mark(work, run)
+            elif workers:
+                self._running[workers.executor.submit(run_job, work.job)] = work
+            else:
+                self._summary.not_run.append(student)
+
+    def _collect(self, future: Future[Run], work: Work) -> None:
+        with self._steps.holding(work.entry):
+            run = future.result()
+            self._steps.runs.save(work.entry.student, work.job, run)
+            self._summary.ran += 1
+            self._mark(work, run)
+
+    def _mark(self, work: Work, run: Run) -> None:
+        student, examined = work.entry.student, examine(self._steps.assignment, work.submission, run)
+        if examined.typed_id:
+            self._identities.saw(student, examined.typed_id)
+        if examined.typed_id and not self._identities.is_own(student, examined.typed_id):
+            self._doubtful.append(student)
+        else:
+            self._marked.append((work.entry, examined))
+
+    def _record_marked(self) -> None:
+        self._steps.record_together(self._marked)
+        self._marked = []
+
+
+def _newly_doubtful(identities: Identities, untouched: Iterable[Standing]) -> list[str]:
+    """Work that has not changed, but whose id someone else now uses, or no longer does."""
+    typed = [(s.student, s.result.typed_id, s.result.id_flag) for s in untouched if s.result and s.result.typed_id]
+    for student, typed_id, _ in typed:
+        identities.saw(student, typed_id)
+    return [student for student, typed_id, flag in typed if identities.check(student, typed_id).flag != flag]
+
+
+def _settle_ids(steps: Steps, identities: Identities, students: list[str], summary: Summary) -> None:
+    for entry in map(steps.entry, students):
+        with steps.holding(entry):
+            work = steps.prepare(entry)
+            if run := steps.runs.load(entry.student, work.job):
+                examined = examine(steps.assignment, work.submission, run)
+                steps.record(entry, examined, identities.check(entry.student, examined.typed_id or ""))
+            else:
+                summary.not_run.append(entry.student)

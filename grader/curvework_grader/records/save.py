@@ -1,0 +1,104 @@
+"""Write the grader's results into the gradebook, leaving all that a person entered."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from nbgrader.api import new_uuid
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from ..course.dates import naive_utc
+from ..marking.verdict import Result, Verdict
+from .book import Book, comments, grades, notebooks, students, submissions, submitted_notebooks
+from .standing import Mark, Place, Standing
+from .tables import results
+
+_THIS_RESULT = (results.c.assignment == bindparam("name")) & (results.c.student_id == bindparam("student"))
+_SET_MARK = update(grades).where(grades.c.id == bindparam("mark"))
+_SET_TIME = update(submissions).where(
+    submissions.c.assignment_id == bindparam("assignment"), submissions.c.student_id == bindparam("student")
+)
+_DELETE_RESULT, _UPDATE_RESULT = delete(results).where(_THIS_RESULT), update(results).where(_THIS_RESULT)
+
+
+def set_pending(book: Book, who: Iterable[str], pending: bool) -> None:
+    """Pending work is held until its new result is saved, so that a killed run leaves no stale mark."""
+    rows = [{"name": book.assignment, "student": student, "pending": pending} for student in who]
+    if rows:
+        with book.engine.begin() as connection:
+            connection.execute(_UPDATE_RESULT, rows)
+
+
+def save_result(
+    connection: Connection, book: Book, student: str, result: Result, fingerprint: str, handed_in: datetime | None
+) -> Standing:
+    # Writing first takes the lock, so that a mark entered in the browser cannot fall between our read and our write.
+    when = handed_in and naive_utc(handed_in)
+    known = connection.execute(_SET_TIME, {"assignment": book.id, "student": student, "timestamp": when}).rowcount
+    if not known:
+        _add_submission(connection, book, student, when)
+    before = book.read(connection, student)[student]
+    verdicts = {verdict.place: verdict for verdict in result.verdicts}
+    reviewed, rows = {}, []
+    for place, mark in before.marks.items():
+        verdict = verdicts.get(place)
+        points = verdict.points if verdict else None
+        needs_a_look = points is None and mark.manual is None
+        if _person_entered(before, place, mark, verdict):
+            now = _digest(result, place)
+            reviewed["/".join(place)] = seen = _digest_seen(before, place, mark) or now
+            needs_a_look |= seen != now
+        rows.append({"mark": mark.id, "auto_score": points, "needs_manual_grade": needs_a_look})
+    if rows:
+        connection.execute(_SET_MARK, rows)
+    connection.execute(_DELETE_RESULT, {"name": book.assignment, "student": student})
+    stored = result.model_copy(update={"reviewed": reviewed}).model_dump_json(exclude_defaults=True)
+    row = {"assignment": book.assignment, "student_id": student, "fingerprint": fingerprint, "result": stored}
+    connection.execute(insert(results), row)
+    return book.read(connection, student)[student]
+
+
+def save_feedback_fingerprint(connection: Connection, book: Book, student: str, fingerprint: str) -> None:
+    connection.execute(
+        _UPDATE_RESULT, {"name": book.assignment, "student": student, "feedback_fingerprint": fingerprint}
+    )
+
+
+def _person_entered(before: Standing, place: Place, mark: Mark, verdict: Verdict | None) -> bool:
+    commented = (place[0], (verdict and verdict.comment_cell) or place[1]) in before.comments
+    return mark.manual is not None or bool(mark.extra) or commented or "/".join(place) in _reviewed(before)
+
+
+def _reviewed(before: Standing) -> dict[str, str]:
+    return before.result.reviewed if before.result and before.result.held else {}
+
+
+def _digest(result: Result, place: Place) -> str:
+    return next((v.answer_digest for v in result.verdicts if v.place == place), f"held {result.submission_digest}")
+
+
+def _digest_seen(before: Standing, place: Place, mark: Mark) -> str | None:
+    """The answer that the person marked: the last one recorded, unless they have yet to look at that."""
+    if before.result is None:
+        return None
+    last = _digest(before.result, place)
+    return before.result.reviewed.get("/".join(place), last) if mark.needs_a_look else last
+
+
+def _add_submission(connection: Connection, book: Book, student: str, when: datetime | None) -> None:
+    """The rows that nbgrader's `add_submission` makes."""
+    if connection.scalar(select(students.c.id).where(students.c.id == student)) is None:
+        connection.execute(insert(students), {"id": student})
+    work = new_uuid()
+    connection.execute(
+        insert(submissions), {"id": work, "assignment_id": book.id, "student_id": student, "timestamp": when}
+    )
+    own = {id_: new_uuid() for id_ in connection.scalars(select(notebooks.c.id).filter_by(assignment_id=book.id))}
+    rows: dict[Any, list[dict[str, str]]] = {
+        submitted_notebooks: [{"id": id_, "assignment_id": work, "notebook_id": of} for of, id_ in own.items()]
+    }
+    for table, lacking in ((grades, "SolutionCell"), (comments, "GradeCell")):
+        rows[table] = [{"cell_id": c.id, "notebook_id": own[c.notebook_id]} for c in book.cells if c.type != lacking]
+    for table, values in rows.items():
+        if values:
+            connection.execute(insert(table), values)

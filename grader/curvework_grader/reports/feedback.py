@@ -1,0 +1,95 @@
+"""A student's feedback page. It is made only from output that no hidden test or key could have touched."""
+
+from dataclasses import dataclass, field
+
+from ..marking.executed import Executed, RunCell, trouble
+from ..marking.verdict import Verdict
+from ..records.standing import Mark, Standing
+from ..running.job import Limits
+from ..submissions.template import Slot, Template
+from .markup import page_environment
+
+PAGES = page_environment(__package__)
+LABELS = {
+    "right": ("good", "✓ Right"),
+    "followed": ("good", "✓ Right, given your earlier answer"),
+    "partial": ("part", "◐ Partly right"),
+    "wrong": ("bad", "✗ Not right"),
+    "wrong-form": ("bad", "✗ Not in the form asked for"),
+    "crashed": ("bad", "⚠ Your code stopped"),
+    "unanswered": ("none", "○ Not answered"),
+    "written": ("none", "… Waiting for your marker"),
+}
+
+
+@dataclass
+class Part:
+    """A question with its cells, or the cells that come before the first or after the last."""
+
+    cells: list[RunCell] = field(default_factory=list)
+    slot: Slot | None = None
+    verdict: Verdict | None = None
+    mark: Mark | None = None
+    comment: str = ""
+    title: str = ""
+
+    @property
+    def by_hand(self) -> bool:
+        return self.mark is not None and self.mark.manual is not None and not self.mark.needs_a_look
+
+    @property
+    def label(self) -> tuple[str, str]:
+        """A style, and the words for it."""
+        assert self.mark
+        if self.by_hand:
+            earned = self.mark.points or 0
+            return "good" if earned >= self.mark.max_points else "part" if earned else "bad", "Marked by your marker"
+        return LABELS[self.verdict.outcome if self.verdict and not self.mark.needs_a_look else "written"]
+
+
+def feedback_page(
+    assignment: str, template: Template, ran: Executed | None, standing: Standing, limits: Limits, lesson: str | None
+) -> str:
+    """`ran` is None for work that could not be run, and that a person marked in full."""
+    parts = _split(ran) if ran else [Part(slot=slot) for slot in template.graded]
+    verdicts = {verdict.place: verdict for verdict in standing.result.verdicts} if standing.result else {}
+    for part in parts:
+        if part.slot:
+            place = (template.name, part.slot.grade_id or "")
+            part.title = template.title_of(part.slot)
+            part.verdict, part.mark = verdicts.get(place), standing.marks[place]
+            commented = [(template.name, answer.grade_id or "") for answer in template.answers_for(part.slot)]
+            part.comment = "\n\n".join(standing.comments[each] for each in commented if each in standing.comments)
+    return PAGES.get_template("feedback.html").render(
+        assignment=assignment,
+        standing=standing,
+        parts=parts,
+        questions=[part for part in parts if part.slot],
+        lesson=lesson,
+        trouble=lambda outcome: trouble(outcome, limits),
+        stopped=[cell for cell in ran.cells if cell.shown.stopped] if ran else [],
+        lateness=_duration(standing.seconds_late or 0),
+    )
+
+
+def _split(ran: Executed) -> list[Part]:
+    parts = [Part()]
+    for cell in ran.cells:
+        slot = cell.piece.slot
+        if slot and parts[-1].slot:
+            parts.append(Part())
+        parts[-1].cells.append(cell)
+        if slot and slot.points is not None:
+            parts[-1].slot = slot
+    # What comes before the first question's own heading is the set-up.
+    first = parts[0]
+    titles = [cell.piece.slot.title if cell.piece.slot else None for cell in first.cells]
+    if first.slot and first.slot.title and (start := titles.index(first.slot.title)):
+        parts[:1] = [Part(first.cells[:start]), Part(first.cells[start:], first.slot)]
+    return parts
+
+
+def _duration(seconds: float) -> str:
+    minutes = -int(-seconds // 60)
+    amounts = {"day": minutes // 1440, "hour": minutes % 1440 // 60, "minute": minutes % 60}
+    return " ".join(f"{amount} {unit}{'s' * (amount != 1)}" for unit, amount in amounts.items() if amount)

@@ -1,0 +1,80 @@
+"""Each graded cell of an assignment, with what is the same for every student: its wording, model answer and rubric."""
+
+import re
+from dataclasses import dataclass
+
+from ..assignment import Assignment
+from ..files import digest
+from ..keys.declare import Written
+from ..records.book import Book
+from ..records.hand_marks import HandMarks
+from ..records.rubric import Item, Rubric
+from ..records.standing import Place
+from ..submissions.template import Slot, Template
+
+SOLUTION_MARKERS = re.compile(r"(?m)^.*\b(BEGIN|END) SOLUTION\b.*\n?")
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    template: Template
+    slot: Slot
+    place: Place
+    title: str
+    max_points: float
+    prompt: str
+    model: list[tuple[str, str]]  # each cell's type and source
+    key_rubric: Rubric
+    marks: HandMarks
+
+    @property
+    def automatic(self) -> bool:
+        return self.slot.role == "test"
+
+
+def load_questions(assignment: Assignment, book: Book) -> list[Question]:
+    graded = [(t, slot) for t in assignment.templates for slot in t.graded if (t.name, slot.grade_id) in book.points]
+    titles = [slot.title for _, slot in graded]
+    questions = []
+    for number, (template, slot) in enumerate(graded, 1):
+        place, answers = (template.name, slot.grade_id or ""), template.answers_for(slot)
+        title = slot.title if slot.title and titles.count(slot.title) == 1 else place[1]
+        rubric = _key_rubric(assignment, slot)
+        marks = HandMarks(book, place, answers[-1].grade_id if answers else None, slot.role == "test", rubric)
+        questions.append(
+            Question(
+                number, template, slot, place, title if len(assignment.templates) == 1 else f"{place[0]}: {title}",
+                book.points[place], _prompt(template, (answers or [slot])[0]), _model(assignment, template, answers),
+                rubric, marks,
+            )
+        )  # fmt: skip
+    return questions
+
+
+def _key_rubric(assignment: Assignment, slot: Slot) -> Rubric:
+    step = assignment.week.key.steps.get(slot.question or "") if assignment.week else None
+    criteria = step.rubric if isinstance(step, Written) else ()
+    items = tuple(Item(id=f"key{n}", points=each.points, text=each.text) for n, each in enumerate(criteria))
+    return Rubric(items=items, origin=digest([(item.points, item.text) for item in items]))
+
+
+def _prompt(template: Template, first: Slot) -> str:
+    """The text above an answer, back to the nearest heading or the answer before."""
+    if first.role == "task":
+        return first.released
+    texts: list[str] = []
+    for slot in reversed(template.slots[: first.position]):
+        if slot.role in ("answer", "test", "task"):
+            break
+        if slot.role == "text":
+            texts.insert(0, slot.released)
+            if re.search(r"(?m)^#{1,6} ", slot.released):
+                break
+    return "\n\n".join(texts)
+
+
+def _model(assignment: Assignment, template: Template, answers: list[Slot]) -> list[tuple[str, str]]:
+    cells = {c.metadata.get("nbgrader", {}).get("grade_id"): c.source for c in assignment.sources[template.name].cells}
+    solved = ((slot, cells.get(slot.grade_id, slot.released)) for slot in answers)
+    return [(slot.cell_type, SOLUTION_MARKERS.sub("", text)) for slot, text in solved if text != slot.released]

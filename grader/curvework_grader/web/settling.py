@@ -1,0 +1,151 @@
+"""The pages for work that is held or flagged: decide what the grader could not, or mark it all by hand."""
+
+import io
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC
+from typing import cast, get_args
+
+from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
+from werkzeug import Response
+from werkzeug.utils import secure_filename
+
+from ..assignment import Assignment
+from ..errors import CourseError, Hold
+from ..pipeline import grading
+from ..pipeline.entry import load_entry
+from ..records.book import Decision
+from ..records.hand_marks import Entered
+from ..running import executors
+from ..submissions.notebook import read_cells
+from ..submissions.submission import LATE_MARKER, SECRET
+from .serving import current_session, render, standing_of
+from .session import Session, Stale, is_held, typed_points
+from .times import deadline, typed_time
+from .work import Cell
+
+MOST_SHOWN = 20_000  # characters of a file that is not a notebook
+pages = Blueprint("settling", __name__, url_prefix="/held")
+
+
+@pages.get("/")
+def listing() -> str:
+    session = current_session()
+    session.read_class()
+    decided = {student for student, _ in session.book.decisions()}
+    groups: dict[str, list[str]] = {"Held": [], "Flagged": [], "Settled": []}
+    for handle, standing in session.standings.items():
+        if standing.status == "held":
+            groups["Held"].append(handle)
+        elif is_held(standing) or standing.student in decided:
+            groups["Settled"].append(handle)
+        elif standing.result and (standing.result.id_flag or standing.result.late_by_unknown_time):
+            groups["Flagged"].append(handle)
+    return render("held_list.html", groups=groups)
+
+
+@pages.get("/<handle>")
+def submission(handle: str) -> str:
+    session, student = current_session(), standing_of(handle).student
+    standing = session.book.standing(student) or standing_of(handle)
+    entry = load_entry(session.assignment, student, session.book.decisions())
+    by_hand = standing.marks and standing.result and standing.result.held
+    files = {name: _cells(name, content) for name, content in entry.files.items()}
+    return render(
+        "held.html",
+        handle=handle,
+        standing=standing,
+        entry=entry,
+        files=files,
+        notebooks=[name for name, cells in files.items() if cells],
+        text_of=lambda name: _preview(entry.files[name]),
+        stamps=(LATE_MARKER, SECRET),
+        due=deadline(session.book, student),
+        following=next((each for each in _in_turn(session, handle) if session.standings[each].status == "held"), None),
+        new_copy=shlex.join(["curvework", "grade", session.assignment.name, f"{student}.ipynb"]),
+        answers=[(question, session.answer(question, handle)) for question in session.questions] if by_hand else [],
+        handed_in=standing.handed_in and standing.handed_in.replace(tzinfo=UTC).astimezone(session.book.course.zone),
+    )
+
+
+@pages.get("/<handle>/file/<place>")
+def download(handle: str, place: str) -> Response:
+    """Only ever saved, since a student's page must not be shown at this address."""
+    files = load_entry(current_session().assignment, standing_of(handle).student, {}).files
+    name = _file_at(place, files)
+    saved_as = secure_filename(name) or "file"
+    return send_file(io.BytesIO(files[name]), "application/octet-stream", as_attachment=True, download_name=saved_as)
+
+
+@pages.post("/<handle>/decide")
+def decide(handle: str) -> Response:
+    session, student, kind = current_session(), standing_of(handle).student, request.form["kind"]
+    if kind not in get_args(Decision):
+        abort(400)
+    entry = load_entry(session.assignment, student, {})
+    if entry.digest != request.form["seen"]:
+        raise Stale("The student has handed in something else since this page was opened. Reload it.")
+    value = _decision(session, student, kind, request.form["value"], entry.files)
+    session.book.decide(student, entry.digest, cast(Decision, kind), value)
+    return grade_again(handle)
+
+
+@pages.post("/<handle>/grade")
+def grade_again(handle: str) -> Response:
+    assignment, confined = current_session().assignment, current_app.config["CONFINED"]
+    with executors.local(1, confined) as workers:
+        only = {standing_of(handle).student}
+        grading.grade(Assignment.load(assignment.course, assignment.name), workers, confined=confined, only=only)
+    return _back_to(handle)
+
+
+@pages.post("/<handle>/marks")
+def mark_by_hand(handle: str) -> Response:
+    session, form, entries = current_session(), request.form, []
+    standing_of(handle)
+    for question in session.questions:
+        number, before = question.number, session.answer(question, handle)
+        entered = Entered(None, typed_points(form[f"points-{number}"]), form[f"words-{number}"])
+        if entered.typed == before.mark.manual:
+            entered = replace(before.entered, words=entered.words)  # keeps any rubric items
+        if entered != before.entered or before.mark.needs_a_look:
+            entries.append((question, form[f"seen-{number}"], entered))
+    session.enter(handle, entries)
+    return _back_to(handle)
+
+
+def _in_turn(session: Session, after: str) -> list[str]:
+    return sorted(session.standings.keys() - {after}, key=lambda handle: (handle < after, handle))
+
+
+def _back_to(handle: str) -> Response:
+    return redirect(url_for(".submission", handle=handle), 303)
+
+
+def _decision(session: Session, student: str, kind: str, value: str, files: Mapping[str, bytes]) -> str:
+    if kind == "use-file":
+        return _file_at(value, files)
+    if kind == "use-id":
+        if not 0 < len(value.strip()) <= 128:
+            raise CourseError("Type the id that the student's data should be drawn from, in 128 characters or fewer.")
+        return value.strip()
+    return typed_time(value, session.book.course.zone, deadline(session.book, student)).isoformat()
+
+
+def _file_at(place: str, files: Mapping[str, bytes]) -> str:
+    """A form or an address cannot carry every file name unchanged, so it gives the file's place in the list."""
+    return {str(number): name for number, name in enumerate(files)}.get(place) or abort(400)
+
+
+def _preview(content: bytes) -> str:
+    """Empty for what is not text."""
+    start = content[:MOST_SHOWN]
+    return "" if b"\0" in start or start.startswith(b"%PDF") else start.decode(errors="replace")
+
+
+def _cells(name: str, content: bytes) -> list[Cell]:
+    try:
+        return [Cell(cell.cell_type, cell.source) for cell in read_cells(name, content)]
+    except Hold:
+        return []

@@ -1,0 +1,73 @@
+"""A student's executed notebook, and the part of it that answers one question."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..running.job import Output
+from ..submissions.template import Slot, Template
+
+PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
+SHOWN = (*PICTURES, "text/html", "text/markdown", "text/latex", "text/plain")
+
+
+@dataclass
+class Cell:
+    cell_type: str
+    source: str
+    outputs: list[Output] = field(default_factory=list)
+    grade_id: str | None = None
+    slot: Slot | None = None  # None if the student added or edited it
+
+    @property
+    def figures(self) -> list[Output]:
+        return [each for each in self.outputs if each.data.keys() & PICTURES]
+
+
+def executed_cells(folder: Path, template: Template) -> list[Cell]:
+    """Empty if the notebook is gone. Stock nbgrader may have written it, so cells are found by id, then by text."""
+    try:
+        cells = [_cell(each) for each in json.loads((folder / f"{template.name}.ipynb").read_bytes())["cells"]]
+    except (OSError, ValueError, KeyError):
+        return []
+    start = 0
+    for slot in template.slots:
+        for index, cell in enumerate(cells[start:], start):
+            if cell.grade_id == slot.grade_id and (slot.grade_id or cell.source == slot.full):
+                cell.slot, start = slot, index + 1
+                break
+    return cells
+
+
+def work_on(graded: Slot, template: Template, cells: list[Cell]) -> list[Cell]:
+    """The answer cells with those added beside them or, for a task, all that follows it until the next question."""
+    if graded.role == "task":
+        first = graded.position + 1
+        last = next((s.position for s in template.graded if s.position >= first), len(template.slots)) - 1
+    else:
+        first, last = (template.answers_for(graded) or [graded])[0].position, graded.position
+    placed = [(index, cell.slot.position) for index, cell in enumerate(cells) if cell.slot]
+    start = max((index + 1 for index, position in placed if position < first), default=0)
+    stop = min((index for index, position in placed if position > last), default=len(cells))
+    # The test cells of our own weeks only call the key, whose verdict is shown apart.
+    return [
+        cell
+        for cell in cells[start:stop]
+        if not cell.slot or (cell.slot.role != "text" and not (cell.slot.role == "test" and cell.slot.question))
+    ]
+
+
+def _cell(saved: dict[str, Any]) -> Cell:
+    pasted = [_output({"data": bundle}) for bundle in saved.get("attachments", {}).values()]
+    outputs = [_output(each) for each in saved.get("outputs", [])]
+    grade_id = saved.get("metadata", {}).get("nbgrader", {}).get("grade_id")
+    return Cell(saved["cell_type"], "".join(saved["source"]), pasted + outputs, grade_id)
+
+
+def _output(saved: dict[str, Any]) -> Output:
+    if "traceback" in saved:
+        return Output(data={"text/plain": "\n".join(saved["traceback"]).strip()}, stream="stderr")
+    if "text" in saved:
+        return Output(data={"text/plain": "".join(saved["text"])}, stream=saved.get("name"))
+    return Output(data={kind: "".join(value) for kind, value in saved.get("data", {}).items() if kind in SHOWN})

@@ -1,0 +1,1 @@
+"""The check that a student runs before handing in."""
