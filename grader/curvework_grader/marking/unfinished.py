@@ -1,0 +1,32 @@
+"""Work that is unanswered or that crashed, however it is marked."""
+
+from typing import Any
+
+from ..running.job import Limits, Outcome
+from .executed import RunCell, trouble
+
+Fields = dict[str, Any]
+UNANSWERED = {"outcome": "unanswered", "points": 0, "message": "You did not answer this question."}
+
+
+def untouched(work: list[RunCell]) -> bool:
+    return bool(work) and all(cell.piece.untouched for cell in work)
+
+
+def first_crash(work: list[RunCell], limits: Limits) -> Fields | None:
+    """The first cell of the student's work that did not finish."""
+    for cell in work:
+        stub = cell.shown.failure and cell.shown.failure.name == "NotImplementedError"
+        if not stub and (cause := trouble(cell.shown, limits)):
+            return {"outcome": "crashed", "points": 0, "message": f"Cell {cell.number} {cause}.{advice(cell.shown)}"}
+    return None
+
+
+def advice(outcome: Outcome) -> str:
+    if outcome.stopped or not outcome.failure:
+        return ""
+    return {
+        "NameError": " That name is misspelt, or the earlier cell that should define it did not finish.",
+        "FileNotFoundError": " Only the files that came with the assignment are there when it is graded.",
+        "PermissionError": " A notebook cannot use the network, or files outside its own folder, when it is graded.",
+    }.get(outcome.failure.name, "")
