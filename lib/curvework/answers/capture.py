@@ -82,7 +82,7 @@ def _array(value: Any) -> Answer:
 
 
 def _model(fit: Any) -> Answer:
-    from ..linear import unlabelled  # statsmodels is loaded only by those who fitted something
+    from ..fits.combinations import unlabelled  # statsmodels is loaded only by those who fitted something
 
     fit = unlabelled(fit)
     model = fit.model

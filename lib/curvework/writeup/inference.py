@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from scipy import special
 
-from .. import apa_numbers
-from . import wording
+from . import apa_numbers, wording
 from .clauses import Report
 from .context import Context
 from .findings import Slip, as_code

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import apa_numbers
 from ..answers.plain import ModelAnswer
+from . import apa_numbers
 from .wording import DEGREES, shapes_in_name
 
 MOST_COLUMNS = 60

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from .. import apa_numbers
+from . import apa_numbers
 from .clauses import Report
 from .context import Context
 from .findings import Slip, as_code

@@ -13,9 +13,9 @@ from formulaic.transforms.poly import poly as orthogonal_polynomials
 from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
 
-from .curves import polynomial_curve
-from .linear import Fit, require_fit, text_index, unlabelled
-from .transforms import learner_for
+from ..fits.combinations import Fit, require_fit, text_index, unlabelled
+from ..formulas.transforms import learner_for
+from .shape import polynomial_curve
 
 TRENDS = {1: "linear", 2: "quadratic", 3: "cubic", 4: "quartic", 5: "quintic"}
 MOST_LEVELS = 30

@@ -3,7 +3,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import curvework as cw
-from curvework import apa_numbers
+from curvework.writeup import apa_numbers
 
 Y = "np.log(wage + 1) ~ "
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .design import design_rows, is_categorical, observed, predictors
-from .linear import Fit
-from .probing import At, exact_weights, followers
+from ..fits.combinations import Fit
+from ..fits.design import design_rows, is_categorical, observed, predictors
+from ..fits.probing import At, exact_weights, followers
 
 HIGHEST_DEGREE = 30
 NODES = chebyshev.chebpts1(2 * HIGHEST_DEGREE)

@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from . import fitting
+from ..fits.combinations import Fit
+from ..fits.report import Report
+from ..formulas import fitting
 from .knot_profile import Line, Profiles
 from .knot_search import search
-from .linear import Fit
-from .report import Report
 
 MOST_KNOTS = 10
 SAMPLE = 2000

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from .curves import trace
-from .design import is_categorical, observed, predictors, require_predictors, rows_used
-from .linear import Fit, critical_t, error_df, estimates, leverages, require_fit, unlabelled
+from ..curves.shape import trace
+from ..fits.combinations import Fit, critical_t, error_df, estimates, leverages, require_fit, unlabelled
+from ..fits.design import is_categorical, observed, predictors, require_predictors, rows_used
 
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)))
 MARKERS = "o^sDvP"

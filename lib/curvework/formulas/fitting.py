@@ -15,9 +15,9 @@ from statsmodels.regression.linear_model import OLS
 
 import curvework
 
-from . import formulas
+from ..fits.combinations import Fit, text_index
+from . import parsing
 from .factors import Factor, variables
-from .linear import Fit, text_index
 from .solving import solve
 
 FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
@@ -54,7 +54,7 @@ def fit(formula: str, data: pd.DataFrame, **options: Any) -> Fit:
 
 
 def _model(formula: str, data: pd.DataFrame, scope: Mapping[str, Any]) -> OLS:
-    terms = formulas.parse(formula)
+    terms = parsing.parse(formula)
     factors = [factor for term in terms.lhs_termlist + terms.rhs_termlist for factor in term.factors]
     names = list(dict.fromkeys(name for factor in factors for name in variables(factor.name())))
     rows = _complete_rows(data, names, scope)

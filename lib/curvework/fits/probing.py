@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .combinations import Fit
 from .design import is_categorical, observed, predictors, require_predictors, term_predictors
-from .linear import Fit
 
 At: TypeAlias = Mapping[str, Any] | None
 

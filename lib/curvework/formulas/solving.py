@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 from statsmodels.regression.linear_model import OLS, OLSResults, RegressionResultsWrapper
 
-from .linear import Fit, is_robust, wald_test
+from ..fits.combinations import Fit, is_robust, wald_test
 
 # R's lm gives up at about the same point. Past it, the variance of a prediction has no digits left.
 WORST_CONDITION = 1e7

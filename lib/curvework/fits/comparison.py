@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from .combinations import Fit, error_df, estimate_table, is_robust, require_fit, unlabelled, wald_test
 from .design import design_info, predictors, rows_used
-from .linear import Fit, error_df, estimate_table, is_robust, require_fit, unlabelled, wald_test
 
 
 def coefficients(fit: Fit, level: float = 0.95) -> pd.DataFrame:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from .factors import variables
-from .linear import Fit, require_fit, unlabelled
+from ..formulas.factors import variables
+from .combinations import Fit, require_fit, unlabelled
 
 AS_LABELS = re.compile(r"C\((\w+)[,)]")
 

@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import curvework as cw
-from curvework.design import design_rows
+from curvework.fits.design import design_rows
 
 
 @pytest.fixture

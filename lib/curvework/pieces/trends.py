@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from .design import design_rows, is_categorical, observed, predictors
-from .linear import Fit, estimate_table, estimates, text_index, unlabelled
-from .probing import FEW, PROBES, At, moves, require_settled, require_still, slope_weights
+from ..fits.combinations import Fit, estimate_table, estimates, text_index, unlabelled
+from ..fits.design import design_rows, is_categorical, observed, predictors
+from ..fits.probing import FEW, PROBES, At, moves, require_settled, require_still, slope_weights
 from .splines import sorted_knots
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 import patsy
 from scipy import linalg
 
+from ..fits.combinations import Fit, leverages, require_fit, unlabelled
+from ..fits.design import design_rows, predictors, rows_used
+from ..formulas.factors import variables
+from ..formulas.fitting import FROM_NUMPY
 from .bases import PolynomialBasis
-from .design import design_rows, predictors, rows_used
-from .factors import variables
-from .fitting import FROM_NUMPY
-from .linear import Fit, leverages, require_fit, unlabelled
 
 
 def loo_error(fit: Fit) -> float:

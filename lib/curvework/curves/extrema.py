@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import polynomial as powers
 
-from .curves import polynomial_curve
-from .linear import Fit, combine, critical_t, not_significant, unlabelled
+from ..fits.combinations import Fit, combine, critical_t, not_significant, unlabelled
+from .shape import polynomial_curve
 
 COLUMNS = ["x", "kind", "inside", "height", "height_se", "se", "lower", "upper"]
 FIELLER = ["fieller_lower", "fieller_upper", "fieller_set"]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.interpolate import BSpline
 
-from .transforms import learner_for
+from ..formulas.transforms import learner_for
 
 
 def hinge(x: ArrayLike, knot: float) -> Any:

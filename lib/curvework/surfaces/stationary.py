@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from .design import design_rows, is_categorical, observed, typical_values
-from .linear import Fit, unlabelled
+from ..fits.combinations import Fit, unlabelled
+from ..fits.design import design_rows, is_categorical, observed, typical_values
+from ..fits.probing import PROBES, At, exact_weights, require_settled, require_still
+from ..fits.report import Report
+from ..plots.fitted import GREY, POINTS, plot_fit
 from .moderation import moderator_values
-from .plots import GREY, POINTS, plot_fit
-from .probing import PROBES, At, exact_weights, require_settled, require_still
-from .report import Report
 
 # In U and V the data run from 0 to 1, so neither the units nor the origins of the predictors cost digits.
 U, V = (axis.ravel() for axis in np.meshgrid(PROBES, PROBES))

@@ -12,11 +12,18 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from scipy import linalg
 
-from .comparison import joint_test
-from .design import design_rows, is_categorical, known_values, observed, predictors, require_predictors, term_predictors
-from .linear import Fit, estimate_table, estimates, not_significant, unlabelled, wald_test
-from .plots import GREY
-from .probing import (
+from ..fits.combinations import Fit, estimate_table, estimates, not_significant, unlabelled, wald_test
+from ..fits.comparison import joint_test
+from ..fits.design import (
+    design_rows,
+    is_categorical,
+    known_values,
+    observed,
+    predictors,
+    require_predictors,
+    term_predictors,
+)
+from ..fits.probing import (
     FEW,
     PROBES,
     At,
@@ -26,7 +33,8 @@ from .probing import (
     slope_weights,
     two_valued,
 )
-from .report import Report
+from ..fits.report import Report
+from ..plots.fitted import GREY
 
 
 @dataclass(frozen=True, repr=False, eq=False)

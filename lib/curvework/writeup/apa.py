@@ -6,9 +6,9 @@ import re
 import numpy as np
 from scipy import special
 
+from ..fits.combinations import Fit, error_df, is_robust, require_fit, unlabelled, wald_test
+from ..fits.comparison import coefficients, compare
 from .apa_numbers import degrees, estimate, p_value, proportion, statistic
-from .comparison import coefficients, compare
-from .linear import Fit, error_df, is_robust, require_fit, unlabelled, wald_test
 
 
 class ApaText(str):

@@ -1,0 +1,1 @@
+"""What can be read from any fit: its predictors, its rows at new values, and tests of its coefficients."""

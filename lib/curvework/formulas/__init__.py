@@ -1,0 +1,1 @@
+"""How `cw.fit` reads a formula and solves it."""

@@ -1,0 +1,1 @@
+"""Models in which two predictors act together: moderation and response surfaces."""
