@@ -10,7 +10,7 @@ from curvework_grader.assignment import Assignment
 from curvework_grader.course.folder import Course
 from curvework_grader.pipeline.entry import load_entry
 from curvework_grader.pipeline.examine import job_for, read
-from curvework_grader.running.figures import show_open_figures
+from curvework_grader.running.figures.backend import show_open_figures
 from curvework_grader.running.warm import warm_shell
 
 SAMPLE = 20

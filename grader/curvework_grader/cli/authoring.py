@@ -33,11 +33,11 @@ def build(week: OptionalWeek = None, jobs: Jobs = None) -> None:
     """Prove a week in solutions/, or every week, and write its notebooks."""
     start_warming()
     from ..authoring.command import build as build_week
-    from ..running import confine, executors
+    from ..running import executors, sandboxes
 
     course = open_course()
     names = [course.resolve(week)] if week else list(course.require_settings().weeks)
-    confined = confine.obstacle() is None  # the code is the author's own, so any machine may build
+    confined = sandboxes.obstacle() is None  # the code is the author's own, so any machine may build
     with executors.local(jobs, confined) as workers:
         for name in names:
             trials = build_week(course, name, workers, confined)

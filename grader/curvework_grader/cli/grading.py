@@ -72,7 +72,7 @@ def demo(
     from ..course.folder import Course
     from ..demo.simulate import simulate_class
     from ..pipeline import grading
-    from ..running import confine, executors
+    from ..running import executors, sandboxes
 
     if not (folder / DEMO_MARKER).is_file():
         create_course(folder, date.today() - timedelta(weeks=10), term_seed="demo")
@@ -82,7 +82,7 @@ def demo(
     assignment = Assignment.load(course, name)
     simulated = simulate_class(assignment, students)
     started = time.monotonic()
-    confined = confine.obstacle() is None  # only the simulated notebooks run, and they are our own
+    confined = sandboxes.obstacle() is None  # only the simulated notebooks run, and they are our own
     with executors.local(jobs, confined) as workers, progress_bar(f"Grading {name}") as progress:
         summary = grading.grade(assignment, workers, confined=confined, only=set(simulated), progress=progress)
     say(f"A simulated class of {students} has handed in {name}.")

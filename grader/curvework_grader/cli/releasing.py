@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 def release(week: OptionalWeek = None, jobs: Jobs = None) -> None:
     """Publish the weeks whose date has come, as a kit for students. Safe to run daily."""
     from ..release.command import release as release_weeks
-    from ..running import confine, executors
+    from ..running import executors, sandboxes
 
     course, now = open_course(), datetime.now(UTC)
     settings = course.require_settings()
-    confined = confine.obstacle() is None  # the code is the author's own, so any machine may release
+    confined = sandboxes.obstacle() is None  # the code is the author's own, so any machine may release
     with executors.local(jobs, confined) as workers:
         released = release_weeks(course, course.resolve(week) if week else None, now, workers, confined)
     for name in settings.weeks:

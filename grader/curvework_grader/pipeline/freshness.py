@@ -3,11 +3,10 @@
 import functools
 
 from ..assignment import Assignment
-from ..files import digest, files_under
+from ..files import GRADER, digest, files_under
 from ..records.book import Book
 from ..records.runs import environment
 from ..records.standing import Standing
-from ..running.confine import GRADER
 from .entry import Entry
 
 

@@ -11,8 +11,7 @@ from pydantic import ValidationError
 import curvework
 from curvework.answers.plain import PACKED
 
-from ..files import digest, read_folder, write_atomically
-from ..running.confine import GRADER
+from ..files import GRADER, digest, read_folder, write_atomically
 from ..running.job import Job, Run
 
 

@@ -24,9 +24,12 @@ from pydantic_core import to_json
 from curvework.answers.capture import capture
 from curvework.answers.plain import PACKED, TextAnswer
 
-from . import confine, figures, pools, wire
+from . import wire
+from .figures import backend as figures
 from .job import PROOF, VALUE, Setup, Step
 from .recorder import TEST_FILE
+from .sandboxes import Sandbox
+from .sandboxes.limits import limit_resources
 from .shell import NotebookShell
 from .trusted import Trusted
 
@@ -34,11 +37,11 @@ OUT_OF_MEMORY = b'{"stopped": "memory"}'
 STALE_INTERRUPT = 0.2  # seconds: an interrupt this early was meant for the step before
 
 
-def serve(channel: socket.socket, shell: NotebookShell, rules: confine.Rules | None = None) -> None:
+def serve(channel: socket.socket, shell: NotebookShell, sandbox: Sandbox) -> None:
     inbox = wire.Inbox(channel)
     setup: Setup = pickle.loads(inbox.wait())  # only the grader has written to this socket so far
     try:
-        _move_in(setup, shell, rules)
+        _move_in(setup, shell, sandbox)
     except Exception as error:
         wire.send(channel, f"{type(error).__name__}: {error}".encode())
         return
@@ -57,7 +60,7 @@ def serve(channel: socket.socket, shell: NotebookShell, rules: confine.Rules | N
                 wire.send(channel, reply)
 
 
-def _move_in(setup: Setup, shell: NotebookShell, rules: confine.Rules | None) -> None:
+def _move_in(setup: Setup, shell: NotebookShell, sandbox: Sandbox) -> None:
     home = str(Path(setup.scratch, "home"))
     os.chdir(Path(setup.scratch, "work"))
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home, NBGRADER_EXECUTION="autograde")
@@ -67,11 +70,10 @@ def _move_in(setup: Setup, shell: NotebookShell, rules: confine.Rules | None) ->
     random.seed(0)
     np.random.seed(0)
     if sys.platform == "linux":
-        confine.limit_resources(setup.memory_mb)
-    if setup.confined:
-        assert rules
-        pools.use_private_memory()
-        confine.confine(rules, setup.scratch)
+        limit_resources(setup.memory_mb)
+    if setup.confined and not sandbox.confines:
+        raise OSError("this process has no sandbox to enter")
+    sandbox.enter(setup.scratch)
 
 
 class _Runner:

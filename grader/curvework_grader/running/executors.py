@@ -8,7 +8,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ..errors import CourseError
-from . import confine, launch
+from . import launch, sandboxes
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def cores() -> int:
 @contextlib.contextmanager
 def local(jobs: int | None = None, confined: bool = True) -> Iterator[Workers]:
     """Each thread only watches a process, so threads are enough to fill the cores."""
-    _require_confinement("This machine", confine.obstacle() if confined else None)
+    _require_confinement("This machine", sandboxes.obstacle() if confined else None)
     count = jobs or cores()
     stopped = threading.Event()
     executor = ThreadPoolExecutor(count, initializer=launch.give_up_on, initargs=(stopped,))
@@ -47,7 +47,7 @@ def cluster(address: str, confined: bool = True) -> Iterator[Workers]:
     try:
         client = Client(address, set_as_default=False, timeout=10)
         client.wait_for_workers(1, timeout=30)
-        obstacles = client.run(confine.obstacle)
+        obstacles = client.run(sandboxes.obstacle)
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise CourseError(f"No cluster with curvework on its workers answers at {address}: {cause}") from error

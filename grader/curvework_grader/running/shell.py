@@ -100,7 +100,7 @@ class NotebookShell(InteractiveShell):
     def enable_matplotlib(self, gui: Any = None) -> tuple[Any, str]:
         import matplotlib
 
-        from .figures import BACKEND
+        from .figures.backend import BACKEND
 
         wanted = "agg" if gui == "agg" else BACKEND
         if matplotlib.get_backend() != wanted:

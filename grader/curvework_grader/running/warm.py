@@ -48,7 +48,7 @@ def warm_shell(rehearse: bool) -> NotebookShell:
     import matplotlib
     from matplotlib.figure import Figure
 
-    from . import figures
+    from .figures import backend as figures
 
     matplotlib.use(figures.BACKEND)
     shell.display_formatter.formatters["image/png"].for_type(Figure, figures.render)

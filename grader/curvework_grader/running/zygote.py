@@ -17,7 +17,7 @@ import sys
 import traceback
 from typing import Any
 
-from . import confine
+from . import sandboxes
 from .shell import NotebookShell
 from .warm import preload, warm_shell
 
@@ -60,7 +60,7 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
     from .child import serve
 
     preload(tuple(request["preload"]))
-    rules = confine.prepare(tuple(request["private_paths"]), request["workspace"]) if request["confined"] else None
+    sandbox = sandboxes.prepare(request["confined"], tuple(request["private_paths"]), request["workspace"])
     gc.freeze()  # the collector would otherwise touch, and so copy, every page
     if pid := os.fork():
         with contextlib.suppress(OSError):
@@ -70,9 +70,9 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
         os.setpgid(0, 0)
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.dup2(1, 2)  # the zygote's own errors go to a log; the student's process gets no way to it
-        _own_descriptors({channel, rules.without_keys} if rules else {channel})
+        _own_descriptors({channel, *sandbox.descriptors})
         os.set_inheritable(channel, False)
-        serve(socket.socket(fileno=channel), shell, rules)
+        serve(socket.socket(fileno=channel), shell, sandbox)
     finally:
         os._exit(0)
 
@@ -106,7 +106,7 @@ def serve_once(port: int, token: str) -> None:
     shell = warm_shell(rehearse=False)
     from .child import serve
 
-    serve(channel, shell)
+    serve(channel, shell, sandboxes.NoSandbox())
 
 
 def main() -> None:

@@ -7,10 +7,10 @@ from nbformat.v4 import new_code_cell
 
 import habits
 import plain
-from curvework_grader.running import confine
+from curvework_grader.running import sandboxes
 from support import curvework, standings
 
-pytestmark = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
+pytestmark = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 
 
 def lost(folder):

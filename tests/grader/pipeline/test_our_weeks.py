@@ -11,11 +11,11 @@ from nbgrader.api import Gradebook
 import edits
 from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.pipeline.examine import examine, job_for, read
-from curvework_grader.running import confine
+from curvework_grader.running import sandboxes
 from curvework_grader.running.supervise import run_job
 from support import WEEK, curvework, edit, hand_in, load, make_course, marks, notebook_bytes, run, standings, worked
 
-pytestmark = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
+pytestmark = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 QUESTIONS = [
     "linear", "residual_plot", "quadratic", "r2_change", "f_change", "cubic_p", "kept_model", "curve_plot",
     "with_experience", "experience_f", "write_up",

@@ -10,10 +10,11 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 import plain
-from curvework_grader.running import confine, launch
+from curvework_grader.files import GRADER
+from curvework_grader.running import launch, sandboxes
 from support import SHARED, curvework, marks, notebook_bytes, run, standings
 
-needs_confinement = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
+needs_confinement = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 pytestmark = needs_confinement
 NONE_RIGHT = dict.fromkeys(plain.RIGHT)
 
@@ -123,7 +124,7 @@ def test_student_code_reaches_nothing_outside_its_folder(tmp_path, monkeypatch):
     launch.stop_all()
     with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(type=socket.SOCK_DGRAM) as datagrams:
         datagrams.bind(("127.0.0.1", 0))
-        reads = [folder / "source/ps1/ps1.ipynb", folder / "gradebook.db", peer, outside, confine.GRADER / "stock.py"]
+        reads = [folder / "source/ps1/ps1.ipynb", folder / "gradebook.db", peer, outside, GRADER / "stock.py"]
         attempts = [f"open({str(path)!r}).close()" for path in reads] + [
             f"os.listdir({str(folder / 'submitted')!r})",
             f"open({str(outside)!r}, 'w')",
@@ -292,7 +293,7 @@ def test_a_machine_that_cannot_confine_refuses_unless_told(tmp_path, monkeypatch
     folder = plain.make(tmp_path)
     plain.hand_in(folder, "s1", plain.solved())
     launch.stop_all()
-    monkeypatch.setattr(confine, "obstacle", lambda: "confinement needs Linux")
+    monkeypatch.setattr(sandboxes, "obstacle", lambda: "confinement needs Linux")
     monkeypatch.setattr(launch, "CAN_FORK", False)
     monkeypatch.setattr(launch, "_current", None)
     assert "--no-sandbox" in curvework(folder, "grade", plain.NAME, succeeds=False).err

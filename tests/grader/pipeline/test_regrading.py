@@ -22,11 +22,11 @@ from nbgrader.api import Gradebook
 import plain
 from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.pipeline import deliver
-from curvework_grader.running import confine, launch
+from curvework_grader.running import launch, sandboxes
 from manual import command
 from support import ENVIRONMENT, WEEK, curvework, edit, hand_in, load, marks, standings
 
-pytestmark = pytest.mark.skipif(confine.obstacle() is not None, reason="this machine cannot confine code")
+pytestmark = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 GRADE = [sys.executable, "-m", "curvework_grader", "grade"]
 
 

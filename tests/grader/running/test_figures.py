@@ -10,8 +10,8 @@ from matplotlib.font_manager import FontProperties
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from curvework_grader.running.lettering import Renderer
-from curvework_grader.running.picture import as_png
+from curvework_grader.running.figures.lettering import Renderer
+from curvework_grader.running.figures.picture import as_png
 
 STYLES = {
     "plain": lambda ax: None,

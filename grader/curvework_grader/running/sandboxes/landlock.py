@@ -1,24 +1,20 @@
-"""Confine a process: Landlock for files, seccomp for what Landlock leaves out, and resource limits."""
+"""Linux's own sandbox: Landlock for files, and seccomp for what Landlock leaves out."""
 
 import ctypes
 import errno
-import functools
 import os
 import socket
 import struct
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .job import MOST_DISK_BYTES
+from ...files import GRADER
+from . import pools
+from .interface import Sandbox
 
-if sys.platform == "linux":
-    import resource  # here, or each fork would load it
-
-GRADER = Path(__file__).resolve().parents[1]  # an installed copy keeps the keys in here
 LEAST_LANDLOCK = 3  # the first that covers truncation
 SIGNAL_SCOPING = 6
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER, BPF_INSTRUCTION_BYTES = 22, 2, 8
@@ -47,53 +43,57 @@ TOO_NEW_TO_NAME = [452, 463, 466, 469]
 SET_FILE_FLAGS = [0x40086602, 0x401C5820]  # the ioctls behind chattr
 
 
-def obstacle() -> str | None:
-    """Why this machine cannot confine code, or None if it can."""
-    if sys.platform != "linux":
-        return "confinement needs Linux (on Windows, use WSL2)"
-    try:
-        import py_landlock
-        import pyseccomp  # noqa: F401
+class Landlock(Sandbox):
+    """Landlock allows only what both of two layers do.
 
-        version = py_landlock.get_abi_version()
-    except Exception as error:
-        return f"confinement needs Landlock and libseccomp ({error})"
-    return None if version >= LEAST_LANDLOCK else "confinement needs Linux 6.2 or later"
-
-
-@dataclass(frozen=True)
-class Rules:
-    """What every submission shares. The warm process builds it once, and each fork applies its copy.
-
-    Landlock allows only what both of two layers do. Hiding the keys takes hundreds of rules, so that layer is kept
-    ready in the kernel. The short one, which hides other submissions and forbids all else, is finished by each fork.
+    Hiding the keys takes hundreds of rules, so that layer is kept ready in the kernel. The short one, which hides other
+    submissions and forbids all else, is finished by each fork.
     """
 
-    without_keys: Any  # a descriptor, which no student may hold: it could add rules for later forks
-    without_peers: Any
-    system_calls: bytes
+    @staticmethod
+    def obstacle() -> str | None:
+        if sys.platform != "linux":
+            return "confinement needs Linux (on Windows, use WSL2)"
+        try:
+            import py_landlock
+            import pyseccomp  # noqa: F401
 
+            version = py_landlock.get_abi_version()
+        except Exception as error:
+            return f"confinement needs Landlock and libseccomp ({error})"
+        return None if version >= LEAST_LANDLOCK else "confinement needs Linux 6.2 or later"
 
-@functools.cache
-def prepare(private_paths: tuple[str, ...], workspace: str) -> Rules:
-    """`workspace` holds every submission's scratch folder."""
-    import py_landlock as landlock
-    from py_landlock import AccessFs
+    def __init__(self, private_paths: tuple[str, ...], workspace: str) -> None:
+        import py_landlock as landlock
+        from py_landlock import AccessFs
 
-    reading = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
-    # A layer that does not mention REFER forbids moving a file to another folder.
-    without_keys = landlock.create_ruleset(landlock.RulesetAttr(reading | AccessFs.REFER))
-    always = [(Path(workspace), reading | AccessFs.REFER), (Path(os.devnull), AccessFs.READ_FILE)]
-    for path, access in [*_readable(private_paths, _graders()), *always]:
-        place = os.open(path, os.O_PATH)
-        landlock.add_rule(without_keys, landlock.PathBeneathAttr(access, place))
-        os.close(place)
+        reading = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
+        # A layer that does not mention REFER forbids moving a file to another folder.
+        without_keys = landlock.create_ruleset(landlock.RulesetAttr(reading | AccessFs.REFER))
+        always = [(Path(workspace), reading | AccessFs.REFER), (Path(os.devnull), AccessFs.READ_FILE)]
+        for path, access in [*_readable(private_paths, _graders()), *always]:
+            place = os.open(path, os.O_PATH)
+            landlock.add_rule(without_keys, landlock.PathBeneathAttr(access, place))
+            os.close(place)
 
-    without_peers = landlock.Landlock(strict=False)
-    for path, access in _readable((workspace,)):
-        without_peers.add_path_rule(path, access=access)
-    without_peers.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
-    return Rules(without_keys, without_peers, _system_call_filter())
+        without_peers = landlock.Landlock(strict=False)
+        for path, access in _readable((workspace,)):
+            without_peers.add_path_rule(path, access=access)
+        without_peers.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+        self._without_keys, self._without_peers, self._system_calls = without_keys, without_peers, _system_call_filter()
+        self.descriptors = {without_keys}  # no student may hold it: it could add rules for later forks
+
+    def enter(self, scratch: str) -> None:
+        from py_landlock import AccessFs, restrict_self
+
+        pools.use_private_memory()
+        special = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.IOCTL_DEV
+        self._without_peers.add_path_rule(scratch, access=~special)
+        _drop_capabilities()
+        self._without_peers.apply()
+        restrict_self(self._without_keys, None)
+        os.close(self._without_keys)
+        _filter_system_calls(self._system_calls)
 
 
 def _roots() -> set[Path]:
@@ -170,18 +170,6 @@ def _filter_system_calls(program: bytes) -> None:
         raise OSError(ctypes.get_errno(), "could not filter system calls")
 
 
-def confine(rules: Rules, scratch: str) -> None:
-    from py_landlock import AccessFs, restrict_self
-
-    special = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.IOCTL_DEV
-    rules.without_peers.add_path_rule(scratch, access=~special)
-    _drop_capabilities()
-    rules.without_peers.apply()
-    restrict_self(rules.without_keys, None)
-    os.close(rules.without_keys)
-    _filter_system_calls(rules.system_calls)
-
-
 def _drop_capabilities() -> None:
     """Root keeps only its right to read others' files, as the interpreter may be one. Landlock still applies."""
     if os.geteuid() != 0:
@@ -193,16 +181,3 @@ def _drop_capabilities() -> None:
     dac_override = held[1] & (1 << 1)
     if libc.capset(header, (ctypes.c_uint32 * 6)(dac_override, dac_override)) != 0:
         raise OSError(ctypes.get_errno(), "could not drop root's capabilities")
-
-
-def limit_resources(memory_mb: int) -> None:
-    """The memory limit is on top of what the warm process already uses."""
-    in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    for kind, most in (
-        (resource.RLIMIT_AS, in_use + memory_mb * 2**20),
-        (resource.RLIMIT_FSIZE, MOST_DISK_BYTES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        hard = resource.getrlimit(kind)[1]
-        most = most if hard == resource.RLIM_INFINITY else min(most, hard)
-        resource.setrlimit(kind, (most, most))

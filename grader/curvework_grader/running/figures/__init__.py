@@ -1,0 +1,1 @@
+"""Show figures as a notebook does, and draw them quickly."""

@@ -1,0 +1,22 @@
+"""What a sandbox must do. It is prepared in the warm process, and each fork enters it before it is sent any code."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Set
+
+
+class Sandbox(ABC):
+    confines = True
+    descriptors: Set[int] = frozenset()  # a fork closes all others; `enter` must close these
+
+    @staticmethod
+    @abstractmethod
+    def obstacle() -> str | None:
+        """Why this machine cannot provide the sandbox, or None if it can."""
+
+    @abstractmethod
+    def __init__(self, private_paths: tuple[str, ...], workspace: str) -> None:
+        """Prepare what all runs share. None may read `private_paths`, the grader, or another's part of `workspace`."""
+
+    @abstractmethod
+    def enter(self, scratch: str) -> None:
+        """Shut this process in for good, with only `scratch` to write in, or raise."""

@@ -1,0 +1,17 @@
+"""No sandbox: code runs with the rights of whoever grades."""
+
+from .interface import Sandbox
+
+
+class NoSandbox(Sandbox):
+    confines = False
+
+    @staticmethod
+    def obstacle() -> None:
+        return None
+
+    def __init__(self, private_paths: tuple[str, ...] = (), workspace: str = "") -> None:
+        pass
+
+    def enter(self, scratch: str) -> None:
+        pass
