@@ -16,7 +16,7 @@ from statistics import median
 
 import curvework
 import curvework_grader
-from curvework_grader.assignment import Assignment
+from curvework_grader.assignments import Assignment
 from curvework_grader.authoring.create import create_course
 from curvework_grader.course.folder import Course
 from curvework_grader.demo.simulate import simulate_class

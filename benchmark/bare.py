@@ -6,7 +6,7 @@ Run in a course's folder. Prints CPU seconds a submission.
 import sys
 import time
 
-from curvework_grader.assignment import Assignment
+from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
 from curvework_grader.pipeline.entry import load_entry
 from curvework_grader.pipeline.examine import job_for, read

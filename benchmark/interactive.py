@@ -9,7 +9,7 @@ import urllib.request
 from pathlib import Path
 
 import curvework as cw
-from curvework_grader.assignment import Assignment
+from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
 
 from .timing import ENVIRONMENT

@@ -89,7 +89,7 @@ def edit(path, old, new):
 
 
 def load(folder, week=WEEK):
-    from curvework_grader.assignment import Assignment
+    from curvework_grader.assignments import Assignment
     from curvework_grader.course.folder import Course
 
     return Assignment.load(Course.open(folder), week)

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 
 from nbformat import NotebookNode
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..weeks.compose import ID_LINE
 
 
-def model_answers(assignment: Assignment) -> dict[str, str]:
-    assert assignment.week
+def model_answers(assignment: WeekAssignment) -> dict[str, str]:
     return {cell.question: cell.source for cell in assignment.week.assignment if cell.question}
 
 
-def worked_notebook(assignment: Assignment, student_id: str, answers: Mapping[str, str]) -> NotebookNode:
+def worked_notebook(assignment: WeekAssignment, student_id: str, answers: Mapping[str, str]) -> NotebookNode:
     """Questions that `answers` leaves out stay as they were released."""
     (template,) = assignment.templates
     notebook = copy.deepcopy(template.released)

@@ -1,6 +1,6 @@
 """Build a week: prove it, then write it."""
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..course.folder import Course
 from ..records.book import open_gradebook
 from ..running.executors import Workers
@@ -13,7 +13,7 @@ from .publish import publish, student_files
 def build(course: Course, name: str, workers: Workers, confined: bool) -> int:
     """Returns how many trial notebooks the proof graded."""
     check_unchanged(course.folder, Week.of(course, name))
-    assignment = Assignment.load(course, name)
+    assignment = WeekAssignment.load(course, name)
     files = student_files(assignment)
     trials = prove(assignment, files, workers, confined)
     with course.locked(), open_gradebook(course) as gradebook:

@@ -5,7 +5,7 @@ import secrets
 from datetime import date, timedelta
 from pathlib import Path
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..course.folder import Course
 from ..course.settings import RECORDS_FOLDER, SETTINGS_FILE
 from ..errors import CourseError
@@ -37,7 +37,7 @@ def create_course(folder: Path, start: date, term_seed: str | None = None) -> Co
     # The weeks were proven before they were shipped, and only the seed is new.
     with open_gradebook(course) as gradebook:
         for name in course.require_settings().weeks:
-            assignment = Assignment.load(course, name)
+            assignment = WeekAssignment.load(course, name)
             publish(assignment, student_files(assignment), gradebook)
     return course
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..errors import CourseError
 from ..running.executors import Workers
 from ..weeks.week import Week
@@ -15,10 +15,9 @@ TRIAL_IDS = 100
 LEAST_SHARE = 0.88  # of TRIAL_IDS: low enough that a mistake which is clear for 95% of students passes
 
 
-def prove(assignment: Assignment, files: dict[str, bytes], workers: Workers, confined: bool) -> int:
+def prove(assignment: WeekAssignment, files: dict[str, bytes], workers: Workers, confined: bool) -> int:
     """Returns how many notebooks were graded. Raises CourseError with each problem found, one a line."""
     week = assignment.week
-    assert week
     _refuse(week, unrepeatable_data(week))
     luck = try_ids(week, TRIAL_IDS)
     _refuse(week, luck.faults.values())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..errors import Hold
 from ..marking.executed import pair
 from ..marking.verdict import Verdict
@@ -32,9 +32,8 @@ class Trial:
     attempt: SourceCell | None = None
 
 
-def trials_for(assignment: Assignment, luck: Luck) -> Iterator[Trial]:
+def trials_for(assignment: WeekAssignment, luck: Luck) -> Iterator[Trial]:
     """The solution, a blank notebook, and then the solution with each attempt in its place."""
-    assert assignment.week
     solution = model_answers(assignment)
     yield from (Trial(student_id, solution) for student_id in SOLUTION_IDS)
     yield Trial(SOLUTION_IDS[0], {})
@@ -45,9 +44,8 @@ def trials_for(assignment: Assignment, luck: Luck) -> Iterator[Trial]:
             yield Trial(ids[0], solution | {question: attempt.source}, attempt)
 
 
-def assignment_problems(assignment: Assignment, trials: list[Trial], workers: Workers, confined: bool) -> list[str]:
+def assignment_problems(assignment: WeekAssignment, trials: list[Trial], workers: Workers, confined: bool) -> list[str]:
     """One for each cell at fault. Every attempt would repeat a fault of the solution, so they wait until it holds."""
-    assert assignment.week
     name = f"{assignment.templates[0].name}.ipynb"
     notebooks = (worked_notebook(assignment, trial.student_id, trial.answers) for trial in trials)
     submissions = [read(assignment, {name: to_bytes(notebook)}, {}) for notebook in notebooks]
@@ -68,9 +66,8 @@ def assignment_problems(assignment: Assignment, trials: list[Trial], workers: Wo
     return list(found.values())
 
 
-def _in_trial(assignment: Assignment, trial: Trial, submission: Submission, run: Run) -> Iterator[Problem]:
+def _in_trial(assignment: WeekAssignment, trial: Trial, submission: Submission, run: Run) -> Iterator[Problem]:
     week = assignment.week
-    assert week
     if trial.answers and not trial.attempt:
         written = [cell for cell in week.assignment if cell.cell_type == "code" and not cell.tagged("explanation")]
         ran = pair(submission.notebooks[0], run.shown[0], run.shown[0]).cells

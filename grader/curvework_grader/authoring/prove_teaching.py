@@ -6,7 +6,7 @@ from curvework.answers.diagnosis import diagnose
 from curvework.answers.plain import Absent
 from curvework.answers.practice import PracticeFile
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..errors import Hold
 from ..running.executors import Workers
 from ..running.job import Job, Outcome, Step
@@ -20,9 +20,10 @@ Script = list[tuple[Step, SourceCell]]
 Ran = list[tuple[Step, SourceCell, Outcome]]
 
 
-def teaching_problems(assignment: Assignment, files: dict[str, bytes], workers: Workers, confined: bool) -> list[str]:
+def teaching_problems(
+    assignment: WeekAssignment, files: dict[str, bytes], workers: Workers, confined: bool
+) -> list[str]:
     week = assignment.week
-    assert week
 
     def start(script: Script, draw: bool) -> Callable[[], Ran]:
         steps = tuple(step for step, _ in script)
@@ -44,7 +45,7 @@ def teaching_problems(assignment: Assignment, files: dict[str, bytes], workers: 
     return problems
 
 
-def _in_explanations(assignment: Assignment, ran: Ran) -> Iterator[str]:
+def _in_explanations(assignment: WeekAssignment, ran: Ran) -> Iterator[str]:
     for _, cell, outcome in ran:
         if problem := crash(cell, outcome, assignment.limits):
             if cell.tagged("explanation"):  # the trials report any other
@@ -52,9 +53,8 @@ def _in_explanations(assignment: Assignment, ran: Ran) -> Iterator[str]:
             return
 
 
-def _in_lesson(assignment: Assignment, files: dict[str, bytes], ran: Ran, solved: bool) -> Iterator[str]:
+def _in_lesson(assignment: WeekAssignment, files: dict[str, bytes], ran: Ran, solved: bool) -> Iterator[str]:
     week = assignment.week
-    assert week
     shipped = PracticeFile.model_validate_json(files[week.practice_file]).questions
     faulty = set()
     for step, cell, outcome in ran:

@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 from curvework.answers.diagnosis import Expectation
 from curvework.answers.practice import PracticeFile, PracticeQuestion
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..files import write_folder
 from ..records.register import register
 from ..weeks.compose import student_lesson, to_bytes
@@ -18,9 +18,8 @@ from ..weeks.week import Week
 SHIPPED_DIGITS = 8  # more would let a machine's rounding error change the file
 
 
-def student_files(assignment: Assignment) -> dict[str, bytes]:
+def student_files(assignment: WeekAssignment) -> dict[str, bytes]:
     week = assignment.week
-    assert week
     (template,) = assignment.templates
     return {
         f"{week.lesson_path.stem}.ipynb": to_bytes(student_lesson(week)),
@@ -30,7 +29,7 @@ def student_files(assignment: Assignment) -> dict[str, bytes]:
     }
 
 
-def publish(assignment: Assignment, files: dict[str, bytes], gradebook: Gradebook) -> None:
+def publish(assignment: WeekAssignment, files: dict[str, bytes], gradebook: Gradebook) -> None:
     course = assignment.course
     register(assignment, gradebook)  # first, since it may refuse
     write_folder(course.path("release", assignment.name), files)

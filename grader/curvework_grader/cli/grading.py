@@ -38,7 +38,7 @@ def grade(
     started = time.monotonic()
     if not cluster:
         start_warming()
-    from ..assignment import Assignment
+    from ..assignments import Assignment
     from ..lms.intake import take_in
     from ..pipeline import grading
     from ..running import executors
@@ -67,7 +67,7 @@ def demo(
 ) -> None:
     """Make a new course with a simulated class, and grade it."""
     start_warming()
-    from ..assignment import Assignment
+    from ..assignments import WeekAssignment
     from ..authoring.create import create_course
     from ..course.folder import Course
     from ..demo.simulate import simulate_class
@@ -79,7 +79,7 @@ def demo(
         (folder / DEMO_MARKER).touch()
     course = Course.open(folder)
     name = course.resolve(week) if week else course.assignments()[0]
-    assignment = Assignment.load(course, name)
+    assignment = WeekAssignment.load(course, name)
     simulated = simulate_class(assignment, students)
     started = time.monotonic()
     confined = sandboxes.obstacle() is None  # only the simulated notebooks run, and they are our own

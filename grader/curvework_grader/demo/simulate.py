@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from nbformat import NotebookNode
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..authoring.attempts import model_answers, worked_notebook
 from ..files import write_folder
 from ..submissions.submission import TIMESTAMP
@@ -18,7 +18,7 @@ DAMAGE_EVERY = 20
 GOLDEN = 0.618034  # multiples of this spread evenly, however few are taken
 
 
-def simulate_class(assignment: Assignment, size: int, damaged: bool = True) -> list[str]:
+def simulate_class(assignment: WeekAssignment, size: int, damaged: bool = True) -> list[str]:
     course, (template,) = assignment.course, assignment.templates
     week = course.week(assignment.name)
     due = (week and week.due) or datetime.now(UTC)
@@ -35,8 +35,7 @@ def simulate_class(assignment: Assignment, size: int, damaged: bool = True) -> l
     return students
 
 
-def _answers(assignment: Assignment, struggle: float, chance: random.Random) -> dict[str, str]:
-    assert assignment.week
+def _answers(assignment: WeekAssignment, struggle: float, chance: random.Random) -> dict[str, str]:
     solution = model_answers(assignment)
     finished = len(solution) if struggle < 0.7 else round(len(solution) * chance.uniform(0.6, 0.9))
     answers = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbgrader.utils import notebook_hash
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.dates import parse_moment
 from ..course.folder import Course
 from ..errors import CourseError

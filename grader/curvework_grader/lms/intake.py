@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest
 from ..records.book import Book

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..records.people import People, Person
 from .archive import Members, put
 from .download import Attempt, Download, is_notebook, visible

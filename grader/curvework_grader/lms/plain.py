@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from curvework.data.draws import canonical_id
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import Hold
 from ..records.people import People, Person
 from ..submissions.submission import TIMESTAMP, handed_in

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..pipeline import grading

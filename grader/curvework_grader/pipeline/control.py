@@ -1,6 +1,6 @@
 """Run the instructor's own notebook first, so that a class is never given zeros for what this machine lacks."""
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import CourseError, Hold
 from ..marking.executed import trouble
 from ..records.runs import RunStore

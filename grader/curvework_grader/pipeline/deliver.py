@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..files import write_folder
 from ..marking.executed import Executed
 from ..marking.verdict import Result
@@ -55,7 +55,7 @@ def _write_files(
     # nbgrader reads the time back, and would misread the student's own spelling of it.
     stamp = {TIMESTAMP: f"{standing.handed_in:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if standing.handed_in else {}
     stamp |= {SECRET: files[SECRET]} if SECRET in files else {}
-    lesson = f"{assignment.week.lesson_path.stem}.ipynb" if assignment.week else None
+    lesson = assignment.lesson_file
     ran = {each.notebook.template: each for each in notebooks}
     pages = {
         f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import cached_property
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.dates import parse_moment
 from ..errors import Hold
 from ..files import digest

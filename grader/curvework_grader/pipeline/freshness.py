@@ -2,7 +2,7 @@
 
 import functools
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..files import GRADER, digest, files_under
 from ..records.book import Book
 from ..records.runs import environment

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
-from ..assignment import Assignment
+from ..assignments import Assignment, Examined
 from ..marking.identity import Identities
 from ..records.book import Book, open_gradebook
 from ..records.register import register
@@ -13,10 +13,9 @@ from ..records.standing import Standing
 from ..running.executors import Workers
 from ..running.job import Run
 from ..running.supervise import run_job
-from ..weeks.released import check_unchanged
 from .control import run_control
 from .entry import Entry
-from .examine import Examined, examine
+from .examine import examine
 from .steps import Steps, Work
 
 Progress = Callable[[int, int], None]
@@ -44,8 +43,7 @@ def grade(
 ) -> Summary:
     """With no `workers`, no student code runs: stored runs are marked again, and the rest is listed in `not_run`."""
     course = assignment.course
-    if assignment.week:
-        check_unchanged(course.folder, assignment.week)
+    assignment.check_gradable()
     with course.locked(), open_gradebook(course) as gradebook:
         register(assignment, gradebook)
         book = Book(course, gradebook, assignment.name)
@@ -55,7 +53,7 @@ def grade(
         stale = [student for student in chosen if force or not steps.marks_are_current(before[student])]
         todo = stale + sorted(s for s in set(chosen) - set(stale) if not book.feedback_is_current(before[s]))
         summary = Summary(unchanged=len(chosen) - len(todo))
-        if workers and stale and not assignment.week:  # `build` proves our own weeks
+        if workers and stale and not assignment.proven:
             summary.warnings += run_control(assignment, workers, steps.runs, confined)
         set_pending(book, stale, True)
 

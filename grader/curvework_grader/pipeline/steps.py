@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from ..assignment import Assignment
+from ..assignments import Assignment, Examined
 from ..errors import Hold
 from ..marking.identity import IdCheck
 from ..marking.verdict import Result
@@ -18,7 +18,7 @@ from ..running.supervise import engine_hold
 from ..submissions.submission import Submission
 from .deliver import deliver, withdraw
 from .entry import Entry, load_entry
-from .examine import Examined, job_for, read
+from .examine import job_for, read
 from .freshness import fingerprint, marks_are_ours, shared_fingerprint
 
 NO_TIME = "The LMS says that it is late, but not by how much. Give the time in `curvework mark`."

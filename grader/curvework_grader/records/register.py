@@ -4,12 +4,11 @@ from nbgrader.api import Gradebook
 from nbgrader.preprocessors import SaveCells
 from sqlalchemy import delete, insert, select
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.dates import naive_utc
 from ..course.folder import QUIET
 from ..errors import CourseError
-from ..files import digest, write_folder
-from ..weeks.compose import to_bytes
+from ..files import digest
 from .tables import registrations
 
 
@@ -39,9 +38,7 @@ def register(assignment: Assignment, gradebook: Gradebook) -> None:
         with gradebook.engine.begin() as connection:
             connection.execute(delete(registrations).where(this))
             connection.execute(insert(registrations).values(assignment=name, fingerprint=fingerprint))
-    if assignment.week:
-        sources = {f"{notebook}.ipynb": to_bytes(source) for notebook, source in assignment.sources.items()}
-        write_folder(course.path("source", name), sources | assignment.files)
+    assignment.write_source()
 
 
 def _save_cells(assignment: Assignment) -> None:

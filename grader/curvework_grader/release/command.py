@@ -5,7 +5,7 @@ from datetime import datetime
 
 from nbformat import NotebookNode
 
-from ..assignment import Assignment
+from ..assignments import WeekAssignment
 from ..authoring.command import build
 from ..authoring.publish import publish, student_files
 from ..course.folder import Course
@@ -66,9 +66,8 @@ def release(course: Course, named: str | None, now: datetime, workers: Workers, 
 
 
 def _prepare(course: Course, name: str, now: datetime, library: str, workers: Workers, confined: bool) -> WeekOut:
-    assignment = Assignment.load(course, name)
+    assignment = WeekAssignment.load(course, name)
     week = assignment.week
-    assert week
     check_unchanged(course.folder, week)
     files = student_files(assignment)
     if stale := files != read_folder(course.folder / "notebooks" / name):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import CourseError, Hold
 from ..files import digest, write_folder
 from ..marking.executed import trouble

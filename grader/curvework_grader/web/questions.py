@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..files import digest
-from ..keys.declare import Written
 from ..records.book import Book
 from ..records.hand_marks import HandMarks
 from ..records.rubric import Item, Rubric
@@ -53,8 +52,8 @@ def load_questions(assignment: Assignment, book: Book) -> list[Question]:
 
 
 def _key_rubric(assignment: Assignment, slot: Slot) -> Rubric:
-    step = assignment.week.key.steps.get(slot.question or "") if assignment.week else None
-    criteria = step.rubric if isinstance(step, Written) else ()
+    written = assignment.written_question(slot)
+    criteria = written.rubric if written else ()
     items = tuple(Item(id=f"key{n}", points=each.points, text=each.text) for n, each in enumerate(criteria))
     return Rubric(items=items, origin=digest([(item.points, item.text) for item in items]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.folder import Course
 from ..pipeline import grading
 from ..records.book import Book, open_gradebook

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..records.book import Book, open_gradebook

@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, select
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import CourseError
 from ..files import digest
 from ..marking.verdict import Verdict

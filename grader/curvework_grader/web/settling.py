@@ -11,7 +11,7 @@ from flask import Blueprint, abort, current_app, redirect, request, send_file, u
 from werkzeug import Response
 from werkzeug.utils import secure_filename
 
-from ..assignment import Assignment
+from ..assignments import Assignment
 from ..errors import CourseError, Hold
 from ..pipeline import grading
 from ..pipeline.entry import load_entry

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from curvework_grader.assignment import Assignment
+from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
 from curvework_grader.files import read_folder
 from curvework_grader.lms.intake import take_in

@@ -83,7 +83,7 @@ def reply(draw, step, sizes):
 def marked(assignment, notebook, seeds):
     """How many of the seeded runs were marked. The others were held with a reason."""
     submission = read(assignment, {"work.ipynb": notebook_bytes(notebook)}, {})
-    tables = assignment.week.truth("s1").data.values() if assignment.week else ()
+    tables = assignment.week.truth("s1").data.values() if assignment.own_data else ()
     sizes = [1, 2, 3] + [len(table) for table in tables if hasattr(table, "columns")] * 3
     count = 0
     for seed in seeds:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plain
-from curvework_grader.assignment import Assignment
+from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
 from curvework_grader.records.book import Book, open_gradebook
 from curvework_grader.records.rubric import Item, Rubric

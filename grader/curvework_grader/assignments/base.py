@@ -1,0 +1,108 @@
+"""What grading asks of any assignment."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from nbformat import NotebookNode
+
+from ..course.folder import Course
+from ..errors import CourseError
+from ..keys.declare import Written
+from ..marking.executed import Executed
+from ..marking.verdict import Verdict
+from ..running.job import Limits
+from ..submissions.code import modules_imported
+from ..submissions.submission import Submission, without_ignored
+from ..submissions.template import Slot, Template, make_template
+
+
+@dataclass(frozen=True)
+class Examined:
+    notebooks: list[Executed]
+    verdicts: list[Verdict]
+    notes: list[str]
+    typed_id: str | None
+
+
+@dataclass(frozen=True)
+class Assignment(ABC):
+    course: Course
+    name: str
+    sources: dict[str, NotebookNode]  # the instructor's notebooks
+    files: dict[str, bytes]  # what goes out beside them
+    key_files: dict[str, bytes]
+
+    own_data: ClassVar[bool]  # each student's data come from the id that they type
+    proven: ClassVar[bool]  # `curvework build` has shown that the instructor's own answers pass
+
+    @classmethod
+    def load(cls, course: Course, name: str) -> "Assignment":
+        from . import PlainAssignment, WeekAssignment  # they import this module
+
+        return (WeekAssignment if course.week(name) else PlainAssignment).load(course, name)
+
+    @property
+    @abstractmethod
+    def limits(self) -> Limits: ...
+
+    @abstractmethod
+    def mark(self, notebooks: list[Executed]) -> Examined:
+        """Raises Hold where a mark would blame the student for something that may not be their doing."""
+
+    @abstractmethod
+    def check_gradable(self) -> None:
+        """Raises CourseError if grading now would give marks that the instructor did not mean."""
+
+    @abstractmethod
+    def write_source(self) -> None:
+        """Bring nbgrader's source folder up to date."""
+
+    @property
+    def lesson_file(self) -> str | None:
+        """The notebook that feedback points to."""
+        return None
+
+    def written_question(self, slot: Slot) -> Written | None:
+        """What a key says about the written answer in this cell."""
+        return None
+
+    def files_to_run(self, submission: Submission) -> dict[str, bytes]:
+        return self.files_with(submission.files)
+
+    @cached_property
+    def templates(self) -> tuple[Template, ...]:
+        folder = str(self.course.path("source", self.name))
+        return tuple(make_template(name, nb, self.course.config, folder) for name, nb in self.sources.items())
+
+    @property
+    def max_score(self) -> float:
+        return sum(slot.points or 0 for template in self.templates for slot in template.graded)
+
+    @cached_property
+    def imports(self) -> tuple[str, ...]:
+        code = [cell.source for nb in self.sources.values() for cell in nb.cells if cell.cell_type == "code"]
+        return tuple(sorted(set().union(*map(modules_imported, code))))
+
+    def files_with(self, students_files: dict[str, bytes]) -> dict[str, bytes]:
+        """As in nbgrader, the instructor's copy of a file wins, unless `exclude_overwriting` names it."""
+        editable = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
+        own = without_ignored(students_files, self.course.directory.ignore)
+        folders = {str(parent) for name in self.files for parent in Path(name).parents}
+        own = {
+            n: data for n, data in own.items() if n not in folders and not self.files.keys() & map(str, Path(n).parents)
+        }
+        return own | self.files | {name: own[name] for name in editable if name in own}
+
+    @cached_property
+    def rivals(self) -> dict[str, tuple[Template, ...]]:
+        """The course's other assignments, to recognise a notebook handed in for the wrong one."""
+        found = {}
+        for name in self.course.assignments():
+            try:
+                found[name] = () if name == self.name else Assignment.load(self.course, name).templates
+            except CourseError:
+                continue  # a fault in another assignment is no reason to stop this one
+        return found

@@ -1,0 +1,81 @@
+"""The assignment of one of our weeks, marked by its key."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from curvework.answers.plain import TextAnswer
+from curvework.data.draws import canonical_id
+
+from ..course.folder import Course
+from ..errors import Hold
+from ..files import read_folder, write_folder
+from ..keys.declare import Written
+from ..keys.load import KeyFault
+from ..marking.executed import Executed, trouble
+from ..marking.follow import Marker
+from ..marking.identity import BLANK
+from ..marking.notebook import mark_notebook
+from ..running.job import Limits
+from ..submissions.template import Slot
+from ..weeks.compose import source_assignment, to_bytes
+from ..weeks.released import check_unchanged
+from ..weeks.week import Week
+from .base import Assignment, Examined
+
+
+@dataclass(frozen=True)
+class WeekAssignment(Assignment):
+    week: Week
+
+    own_data = True
+    proven = True
+
+    @classmethod
+    def load(cls, course: Course, name: str) -> "WeekAssignment":
+        week = Week.of(course, name)
+        # Read before the key is loaded, so that an edit in between counts as a change at the next grading.
+        key_files = {file: data for file, data in read_folder(week.folder).items() if file.endswith(".py")}
+        return cls(course, name, {week.assignment_path.stem: source_assignment(week)}, week.files, key_files, week)
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(**self.course.require_settings().limits.model_dump())
+
+    def mark(self, notebooks: list[Executed]) -> Examined:
+        (ran,) = notebooks
+        typed_id = _typed_id(ran, self.limits)
+        try:
+            marker = Marker(self.week.truth(typed_id))
+            notes = [f"Their data break the assumption {each.name}." for each in marker.truth.broken_assumptions()]
+            return Examined(notebooks, list(mark_notebook(ran, self.limits, marker, typed_id)), notes, typed_id)
+        except KeyFault as fault:
+            raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
+
+    def check_gradable(self) -> None:
+        check_unchanged(self.course.folder, self.week)
+
+    def write_source(self) -> None:
+        sources = {f"{notebook}.ipynb": to_bytes(source) for notebook, source in self.sources.items()}
+        write_folder(self.course.path("source", self.name), sources | self.files)
+
+    @property
+    def lesson_file(self) -> str | None:
+        return f"{self.week.lesson_path.stem}.ipynb"
+
+    def written_question(self, slot: Slot) -> Written | None:
+        step = self.week.key.steps.get(slot.question or "")
+        return step if isinstance(step, Written) else None
+
+
+def _typed_id(ran: Executed, limits: Limits) -> str:
+    answer = ran.id_answer.answer
+    typed = canonical_id(answer.text) if isinstance(answer, TextAnswer) else ""
+    if not typed:
+        raise Hold(BLANK)
+    for cell in ran.cells:
+        slot = cell.piece.slot
+        if slot and slot.role == "given" and (cause := trouble(cell.shown, limits)):
+            raise Hold(f"Its set-up did not run: cell {cell.number} {cause}.")
+        if slot and slot.makes_data:
+            break
+    return typed
