@@ -10,7 +10,7 @@ from ..errors import CourseError
 from ..records.hand_marks import Entered
 from ..records.rubric import Item
 from ..reports.markup import markdown
-from .questions import Question
+from .questions import QuestionToMark
 from .serving import current_session, render, standing_of
 from .session import TO_MARK, Session, is_held, state_of, typed_points
 from .work import executed_cells, work_on
@@ -31,7 +31,7 @@ class RubricRequest(BaseModel):
     items: list[Item]
 
 
-def _question(number: int) -> Question:
+def _question(number: int) -> QuestionToMark:
     return next((each for each in current_session().questions if each.number == number), None) or abort(404)
 
 
@@ -119,7 +119,7 @@ def whole_notebook(handle: str) -> str:
     return render("notebook.html", notebooks={t.name: executed_cells(folder, t) for t in assignment.templates})
 
 
-def _panel(session: Session, question: Question, handle: str) -> dict[str, Any]:
+def _panel(session: Session, question: QuestionToMark, handle: str) -> dict[str, Any]:
     answer = session.answer(question, handle)
     mark, entered, rubric = answer.mark, answer.entered, answer.rubric
     return {

@@ -15,7 +15,7 @@ SOLUTION_MARKERS = re.compile(r"(?m)^.*\b(BEGIN|END) SOLUTION\b.*\n?")
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionToMark:
     number: int
     template: Template
     slot: Slot
@@ -32,7 +32,7 @@ class Question:
         return self.slot.role == "test"
 
 
-def load_questions(assignment: Assignment, book: Book) -> list[Question]:
+def load_questions(assignment: Assignment, book: Book) -> list[QuestionToMark]:
     graded = [(t, slot) for t in assignment.templates for slot in t.graded if (t.name, slot.grade_id) in book.points]
     titles = [slot.title for _, slot in graded]
     questions = []
@@ -42,7 +42,7 @@ def load_questions(assignment: Assignment, book: Book) -> list[Question]:
         rubric = _key_rubric(assignment, slot)
         marks = HandMarks(book, place, answers[-1].grade_id if answers else None, slot.role == "test", rubric)
         questions.append(
-            Question(
+            QuestionToMark(
                 number, template, slot, place, title if len(assignment.templates) == 1 else f"{place[0]}: {title}",
                 book.points[place], _prompt(template, (answers or [slot])[0]), _model(assignment, template, answers),
                 rubric, marks,

@@ -15,7 +15,7 @@ from ..records.book import Book, students
 from ..records.hand_marks import Entered, writing
 from ..records.rubric import Item, Rubric
 from ..records.standing import Mark, Standing
-from .questions import Question, load_questions
+from .questions import QuestionToMark, load_questions
 
 State = Literal["waiting", "changed", "full", "part", "zero"]
 TO_MARK: set[State] = {"waiting", "changed"}
@@ -72,11 +72,11 @@ class Session:
         email = f", {row.email}" if with_email and row and row.email not in (None, student) else ""
         return (f"{name} ({student})" if name else student) + email
 
-    def states(self, question: Question) -> dict[str, State]:
+    def states(self, question: QuestionToMark) -> dict[str, State]:
         place = question.place
         return {h: state_of(s.marks[place]) for h, s in self.standings.items() if place in s.marks and not is_held(s)}
 
-    def next_to_mark(self, question: Question, after: str = "") -> str | None:
+    def next_to_mark(self, question: QuestionToMark, after: str = "") -> str | None:
         """Going round the class. Each candidate is read afresh, since another marker may have got there first."""
         waiting = [handle for handle, state in self.states(question).items() if state in TO_MARK]
         with self.book.engine.connect() as connection:
@@ -86,11 +86,11 @@ class Session:
                     return handle
         return None
 
-    def answer(self, question: Question, handle: str) -> Answer:
+    def answer(self, question: QuestionToMark, handle: str) -> Answer:
         with self.book.engine.connect() as connection:
             return self._answer(connection, question, handle)
 
-    def enter(self, handle: str, entries: Sequence[tuple[Question, str, Entered]]) -> None:
+    def enter(self, handle: str, entries: Sequence[tuple[QuestionToMark, str, Entered]]) -> None:
         """All or none. Each entry comes with the version of the answer that the marker saw."""
         with writing(self.book) as connection:
             answers = [self._answer(connection, question, handle) for question, _, _ in entries]
@@ -102,7 +102,9 @@ class Session:
             standing = self._reread(connection, handle)
         self.book.save_penalties([standing])
 
-    def change_rubric(self, question: Question, seen: Sequence[Mapping[str, object]], items: Sequence[Item]) -> int:
+    def change_rubric(
+        self, question: QuestionToMark, seen: Sequence[Mapping[str, object]], items: Sequence[Item]
+    ) -> int:
         if len({item.id for item in items}) < len(items):
             raise CourseError("Two rubric items have one id. Reload the page.")
         with writing(self.book) as connection:
@@ -121,7 +123,7 @@ class Session:
         self.standings[handle] = standing
         return standing
 
-    def _answer(self, connection: Connection, question: Question, handle: str) -> Answer:
+    def _answer(self, connection: Connection, question: QuestionToMark, handle: str) -> Answer:
         standing = self._reread(connection, handle)
         mark, verdicts = standing.marks[question.place], standing.result.verdicts if standing.result else []
         verdict = next((each for each in verdicts if each.place == question.place), None)
@@ -136,7 +138,7 @@ def typed_points(text: str) -> float | None:
         raise CourseError(f'"{text[:20]}" is not a number. Type the points, as in 1.5.') from error
 
 
-def _check(question: Question, answer: Answer, entered: Entered) -> None:
+def _check(question: QuestionToMark, answer: Answer, entered: Entered) -> None:
     points = entered.typed
     is_new = points is not None and points != answer.mark.manual  # formgrader allows more than we do
     if points is not None and is_new and not (math.isfinite(points) and 0 <= points <= question.max_points):
