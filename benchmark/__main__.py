@@ -22,7 +22,7 @@ from curvework_grader.course.folder import Course
 from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.running.executors import cores
 
-from . import interactive, library, plain_course
+from . import interactive, plain_course
 from .timing import ENVIRONMENT, stock_class_seconds, stock_seconds, timed
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -114,17 +114,8 @@ def scale(course: Course, name: str, size: int, sample: int) -> None:
     )
 
 
-def functions() -> None:
-    measured: dict[str, list[str]] = {}
-    for name, _, ours, usual in sorted(library.rows(), key=lambda each: each[1]):
-        measured.setdefault(name, []).extend([f"{1000 * ours:.2f}", f"{ours / usual:.2f}"])
-    row = table("Function", "500 rows, ms", "Ours / plain", "100,000 rows, ms", "Ours / plain")
-    for name, cells in measured.items():
-        row(f"`{name}`", *cells)
-
-
 def main() -> None:
-    parts = ("weeks", "plain", "scale", "library")
+    parts = ("weeks", "plain", "scale")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--weeks", nargs="+", help="default: all of them")
@@ -147,8 +138,6 @@ def main() -> None:
             course = create_course(Path(scratch, "scale"), date(2026, 1, 5), "benchmark")
             week = course.resolve(options.weeks[0] if options.weeks else "3")
             scale(course, week, options.students, options.stock_sample)
-    if "library" in options.only:
-        functions()
     print(f"\nThe benchmark took {(time.monotonic() - started) / 60:.0f} minutes.")
 
 
