@@ -4,10 +4,17 @@ import json
 import re
 import tomllib
 
-_STRING_COMMENT_OR_VALUE = re.compile(
-    r""" "[^"\n]*" | '[^'\n]*' | \#.*
-    | =[ \t]* (?P<bare> [^\s"'\[{#=] [^"'\#}=\n]*? ) (?= [ \t]* (?: \# | } | $ | , [^,=\n]* = ) ) """,
-    re.MULTILINE | re.VERBOSE,
+_ONE_LINE_STRING = r""" "(?:[^"\\\n]|\\.)*" | '[^'\n]*' """
+# Strings and comments are matched only to be stepped over.
+_TOKEN = re.compile(
+    rf""" "{{3}}(?:[^\\]|\\[\s\S])*?"{{3,5}} | '{{3}}[\s\S]*?'{{3,5}} | {_ONE_LINE_STRING} | \#.* | [={{}}] """,
+    re.VERBOSE,
+)
+_BARE = r""" [ \t]* (?P<bare> [^\s"'\[{\#=] (?:[^"\#={}\n]*?[^\s"\#={}])?? ) """
+_TO_END_OF_LINE = re.compile(rf""" {_BARE} (?= [ \t]* (?:\#|\r?\n|\Z) ) """, re.VERBOSE)
+# A comma may be part of a date, so it ends a value only where another name follows.
+_TO_END_OF_ENTRY = re.compile(
+    rf""" {_BARE} (?= [ \t]* (?: }} | , (?:{_ONE_LINE_STRING}|[^,="'}}\n])+ = ) ) """, re.VERBOSE
 )
 
 
@@ -20,11 +27,19 @@ def _is_toml(value: str) -> bool:
 
 
 def quote_bare_values(text: str) -> str:
-    """People type `due = 8 Feb 2027` or `time_zone = America/Chicago`, and TOML allows neither without quotes."""
+    """People type `due = 8 Feb 2027` or `time_zone = America/Chicago`, and TOML allows neither without quotes.
 
-    def quoted(found: re.Match[str]) -> str:
-        value = found["bare"] or ""
-        is_date = re.search(r"\d", value) and len(re.findall(r"[^\W_]+", value)) >= 3
-        return f"= {json.dumps(value)}" if is_date or (value and not _is_toml(value)) else found[0]
-
-    return _STRING_COMMENT_OR_VALUE.sub(quoted, text)
+    Whatever TOML can read is left as it is, and every line keeps its number.
+    """
+    pieces, copied, position, depth = [], 0, 0, 0
+    while token := _TOKEN.search(text, position):
+        position = token.end()
+        depth += (token[0] == "{") - (token[0] == "}")
+        if token[0] == "=" and (value := (_TO_END_OF_ENTRY if depth else _TO_END_OF_LINE).match(text, position)):
+            position = value.end()
+            if not _is_toml(value["bare"]):
+                # A word processor curls the quotes that were typed.
+                meant = re.sub(r"^[“„‘](.*)[”“’]$", r"\1", value["bare"])
+                pieces += [text[copied : value.start("bare")], json.dumps(meant, ensure_ascii=False)]
+                copied = position
+    return "".join(pieces) + text[copied:]

@@ -102,6 +102,8 @@ def load_settings(folder: Path) -> Settings:
         ) from error
     except (OSError, ValueError) as error:
         raise CourseError(f"{path} cannot be read: {error}. Mend it, and save it as UTF-8.") from error
+    if seed := re.search(r"(?m)^\s*term_seed\s*=\s*(\d+([-_.]\d+){2,})\s*(#|$)", text):
+        table["term_seed"] = seed[1]  # 2027-01-18 or 2027_01_18 is a name here, not a date or a number
     try:
         settings = Settings.model_validate(table, context={"zone": _zone(table, folder)})
     except ValidationError as error:
