@@ -62,7 +62,7 @@ def test_the_library_and_the_warm_process_change_no_setting_of_another_library()
         "state = (f.options.formula_engine, numpy.geterr(), numpy.get_printoptions(), pandas.options.display.precision,"
         " [item for item in dict.items(matplotlib.rcParams) if 'backend' not in item[0]])\n"
     )
-    warmed = "from curvework_grader.run.warm import warm_shell\nwarm_shell(rehearse=True)\n"
+    warmed = "from curvework_grader.running.warm import warm_shell\nwarm_shell(rehearse=True)\n"
     show = "import sys; print(state, file=sys.__stdout__)"
     plain, ours = (run(Path.cwd(), sys.executable, "-c", before + settings + show).stdout for before in ("", warmed))
     assert plain == ours and "patsy" in plain
