@@ -26,13 +26,13 @@ class Page:
     def title(self) -> str:
         text = "\n".join(cell.source for cell in self.notebook.cells if cell.cell_type == "markdown")
         heading = re.search(r"(?m)^# +(.+)$", text)
-        return markup.markdown(heading[0]).striptags() if heading else self.file.removesuffix(".html")
+        return markup.authored(heading[0]).striptags() if heading else self.file.removesuffix(".html")
 
 
 def page_blocks(page: Page) -> Iterator[Markup]:
     for cell in page.notebook.cells:
         if cell.cell_type == "markdown":
-            yield markup.markdown(cell.source)
+            yield markup.authored(cell.source)
         elif question := cell.metadata.get("curvework", {}).get("question"):
             yield _aside(
                 Markup("<b>Your turn.</b> Answer <code>%s</code> in the notebook, which checks it.") % question

@@ -37,7 +37,7 @@ def site_files(settings: Settings, weeks: Mapping[str, WeekPages], syllabus: str
         "site/style.css": b"".join(style.read_bytes() for style in styles),
     }
     if has_syllabus:
-        files["site/syllabus.html"] = render("page.html", "../", title="Syllabus", **_body([markup.markdown(syllabus)]))
+        files["site/syllabus.html"] = render("page.html", "../", title="Syllabus", **_body([markup.authored(syllabus)]))
     for pages in weeks.values():
         for page, note in ((pages.lesson, "lesson"), (pages.solution, "solution")):
             if page:

@@ -27,8 +27,8 @@ def autograded_notebook(ran: Executed, verdicts: list[Verdict], limits: Limits) 
             verdict = by_cell.get(slot.grade_id or "") if slot and slot.role == "test" and slot.question else None
             said = [_stream("stdout", f"{verdict.outcome}. {verdict.message}")] if verdict else []
             entry |= {"execution_count": cell.number, "outputs": [*_outputs(cell, limits), *said]}
-        elif pictures := _pictures(piece.attachments):
-            entry["attachments"] = pictures
+        elif pictures := ran.notebook.pictures_of(piece):
+            entry["attachments"] = {each.name: {each.kind: each.base64} for each in pictures}
         cells.append(entry)
     return to_json({"cells": cells, "metadata": template.saved.metadata, "nbformat": 4, "nbformat_minor": 5})
 
@@ -55,14 +55,3 @@ def _for_formgrader(html: str) -> str:
 
 def _stream(name: str, text: str) -> dict[str, Any]:
     return {"output_type": "stream", "name": name, "text": text}
-
-
-def _pictures(attachments: Any) -> dict[str, dict[str, str]]:
-    """Images pasted into a written answer."""
-    bundles = attachments.items() if isinstance(attachments, dict) else ()
-    return {
-        name.encode(errors="replace").decode(): {kind: bundle[kind]}
-        for name, bundle in bundles
-        for kind in ("image/png", "image/jpeg")
-        if isinstance(bundle, dict) and isinstance(bundle.get(kind), str) and bundle[kind].isascii()
-    }

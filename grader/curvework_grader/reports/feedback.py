@@ -66,6 +66,7 @@ def feedback_page(
         parts=parts,
         questions=[part for part in parts if part.slot],
         lesson=lesson,
+        pictures_of=ran and ran.notebook.pictures_of,
         trouble=lambda outcome: trouble(outcome, limits),
         stopped=[cell for cell in ran.cells if cell.shown.stopped] if ran else [],
         lateness=_duration(standing.seconds_late or 0),

@@ -6,21 +6,21 @@ import functools
 import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any
 
 import nh3
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from ..running.job import Output
+from ..submissions.notebook import Picture
+from .dialect import typed_html
+from .prose import Prose
 
 MOST_FORMATTED = 20_000  # characters; longer text is shown plain, since formatting can take more than linear time
 MOST_HTML_CHARACTERS = 300_000
@@ -35,16 +35,24 @@ MATHML_ATTRIBUTES = {
     "columnalign", "linethickness", "lspace", "rspace", "minsize", "maxsize",
 }  # fmt: skip
 
+_ATTRIBUTES = (
+    {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}}
+    | {cell: {"colspan", "rowspan"} for cell in ("td", "th")}
+    | dict.fromkeys(MATHML, MATHML_ATTRIBUTES)
+)
+# A picture must be inside the page, and a link must lead out of it.
+_ADDRESSES = {"src": ("data:image/",), "href": ("http://", "https://", "mailto:")}
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | MATHML,
-    attributes={"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}}
-    | {cell: {"colspan", "rowspan"} for cell in ("td", "th")}
-    | dict.fromkeys(MATHML, MATHML_ATTRIBUTES),
-    url_schemes={"https", "http", "data"},
-    # A picture must be inside the page, and a link must lead out of it.
-    attribute_filter=lambda tag, name, value: (
-        value if name not in ("src", "href") or value.startswith("data:image/" if name == "src" else "http") else None
-    ),
+    attributes=_ATTRIBUTES,
+    allowed_classes={"li": {"typed"}, "span": {"mark"}},
+    url_schemes={"https", "http", "mailto", "data"},
+    attribute_filter=lambda tag, name, value: value if value.startswith(_ADDRESSES.get(name, "")) else None,
+)
+_LINKED_CLEANER = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS | MATHML,
+    attributes=_ATTRIBUTES | {"*": {"id"}, "a": {"href", "name"}, "img": {"src", "alt", "width"}},
+    url_schemes={"https", "http", "mailto", "tel", "data", "file"},
 )
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -67,11 +75,11 @@ def _too_much(text: str, most: int) -> bool:
     return len(text) > most or time.thread_time() > _deadline.get()
 
 
-def _cleaned(html: str) -> Markup | None:
+def _cleaned(html: str, cleaner: nh3.Cleaner = _CLEANER) -> Markup | None:
     tags = html.count("<")
     if tags > MOST_TAGS or tags * len(_STYLE_TAGS.findall(html)) > 10**6:
         return None
-    return Markup(_CLEANER.clean(html))
+    return Markup(cleaner.clean(html))
 
 
 def inert_html(html: str) -> Markup:
@@ -79,27 +87,36 @@ def inert_html(html: str) -> Markup:
     return Markup("<p>[This output is too large to show.]</p>") if cleaned is None else cleaned
 
 
-def _mathematics(latex: str, options: dict[str, Any]) -> str:
-    latex = re.sub(r"(\\(?:log|ln|exp))\s+(?=[\w\\])", r"\1\\,", latex)  # MathML leaves no space after a function
-    try:
-        return convert(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # latex2mathml has an exception for each kind of slip
-        return f"<code>{escape(latex)}</code>"
+_COMMONMARK = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
-_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-# "$5 to $10" is money: as in Pandoc, a formula's dollar signs touch no space on the inside and no digit outside.
-_MARKDOWN.use(dollarmath_plugin, renderer=_mathematics, allow_space=False, allow_digits=False, double_inline=True)
+def markdown(text: str, pictures: Sequence[Picture] = ()) -> Markup:
+    """What a student or marker typed. No sign is taken for markup unless it can be nothing else."""
+    return _prose(text, pictures, typed_html, _CLEANER)
+
+
+def authored(text: str, pictures: Sequence[Picture] = (), links_nearby: bool = False) -> Markup:
+    """An instructor's cell or a cell's output, with all the Markdown and HTML that Jupyter would read in it.
+
+    With `links_nearby`, anchors and the addresses of links and pictures are kept, and the caller must settle each.
+    """
+    return _prose(text, pictures, _COMMONMARK.render, _LINKED_CLEANER if links_nearby else _CLEANER)
+
+
+def _prose(text: str, pictures: Sequence[Picture], parse: Callable[[str], str], cleaner: nh3.Cleaner) -> Markup:
+    prose = Prose(text, pictures)
+    if _too_much(prose.text, MOST_FORMATTED if cleaner is _CLEANER else MOST_HTML_CHARACTERS):
+        formatted = None
+    elif pictures or len(text) > MOST_FORMATTED:
+        formatted = _cleaned(prose.formatted(parse), cleaner)
+    else:
+        formatted = _remembered(text, parse, cleaner)
+    return Markup(Prose(text, pictures).plain()) if formatted is None else formatted
 
 
 @functools.lru_cache(maxsize=1024)
-def _rendered(text: str) -> Markup | None:
-    return _cleaned(_MARKDOWN.render(text))
-
-
-def markdown(text: str) -> Markup:
-    formatted = None if _too_much(text, MOST_FORMATTED) else _rendered(text)
-    return Markup("<pre>%s</pre>") % text if formatted is None else formatted
+def _remembered(text: str, parse: Callable[[str], str], cleaner: nh3.Cleaner) -> Markup | None:
+    return _cleaned(Prose(text, ()).formatted(parse), cleaner)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -125,7 +142,7 @@ def output(shown: Output) -> Markup:
     if "text/html" in data:
         return Markup('<div class="rich">%s</div>') % inert_html(data["text/html"])
     if rich := data.get("text/markdown") or data.get("text/latex"):
-        return Markup('<div class="rich">%s</div>') % markdown(rich)
+        return Markup('<div class="rich">%s</div>') % authored(rich)
     text = _COLOUR_CODES.sub("", data.get("text/plain", "")).rstrip()
     return Markup('<pre class="%s">%s</pre>') % (shown.stream or "value", text)
 
@@ -140,5 +157,5 @@ def page_environment(package: str) -> Environment:
         loader=PackageLoader(package), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True,
         auto_reload=False,
     )  # fmt: skip
-    environment.filters.update(markdown=markdown, code=code, output=output, points=points)
+    environment.filters.update(markdown=markdown, authored=authored, code=code, output=output, points=points)
     return environment

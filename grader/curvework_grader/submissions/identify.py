@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from .code import lines_of, names_bound, parse, same_code
-from .notebook import HandedCell
+from .notebook import Picture, SavedCell, pictures_in
 from .template import Slot, Template
 
 MOST_JOINS = 20  # each one reads the whole joined cell again
@@ -19,7 +18,7 @@ class Piece:
     cell_type: str
     source: str
     ran_cleanly: bool = False
-    attachments: Any = None
+    pictures: tuple[Picture, ...] = ()
     guessed: bool = False  # given its slot only by where it stands
 
     @classmethod
@@ -35,7 +34,7 @@ class Piece:
         return not self.source.strip() or (self.slot is not None and lines_of(self.source) == self.slot.lines)
 
 
-def match_slots(cells: list[HandedCell], template: Template) -> list[Slot | None]:
+def match_slots(cells: list[SavedCell], template: Template) -> list[Slot | None]:
     """By nbgrader's id, else by the notebook's cell id, else by the text itself."""
     by_grade_id = {slot.grade_id: slot for slot in template.slots if slot.grade_id}
     by_id = {slot.id: slot for slot in template.slots if slot.id}
@@ -51,7 +50,7 @@ def match_slots(cells: list[HandedCell], template: Template) -> list[Slot | None
     return matched
 
 
-def identify(cells: list[HandedCell], template: Template, repairs: list[str]) -> list[Piece]:
+def identify(cells: list[SavedCell], template: Template, repairs: list[str]) -> list[Piece]:
     """Each slot is given to one piece at most, and a fixed slot's piece has the released text."""
     matched = match_slots(cells, template)
     cells = [_as_released(cell, slot, template) for cell, slot in zip(cells, matched, strict=True)]
@@ -60,7 +59,8 @@ def identify(cells: list[HandedCell], template: Template, repairs: list[str]) ->
     stray_lines = {line for slot in lost if slot in matched for line in slot.lines}
     pieces: list[Piece] = []
     for slot, cell in zip(matched, cells, strict=True):
-        piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, cell.attachments)
+        pictures = own_pictures(cell, template) if slot and slot.fixed else cell.pictures
+        piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, pictures)
         if slot and slot.fixed and piece.untouched and cell.source.strip():
             parts = [Piece.released(slot)]
         elif len(parts := _carve(piece, lost, repairs)) > 1 or parts[0] is not piece:
@@ -79,7 +79,18 @@ def identify(cells: list[HandedCell], template: Template, repairs: list[str]) ->
     return _by_definition(_rejoin(_one_each(pieces, template, repairs), repairs), template, repairs)
 
 
-def _as_released(cell: HandedCell, slot: Slot | None, template: Template) -> HandedCell:
+def released_pictures(slot: Slot, template: Template) -> tuple[Picture, ...]:
+    return pictures_in(template.released.cells[slot.position].get("attachments"))
+
+
+def own_pictures(cell: SavedCell, template: Template) -> tuple[Picture, ...]:
+    """Those that the instructor did not paste."""
+    given = (picture for slot in template.slots for picture in released_pictures(slot, template))
+    instructors = set(given) if cell.pictures else set()
+    return tuple(picture for picture in cell.pictures if picture not in instructors)
+
+
+def _as_released(cell: SavedCell, slot: Slot | None, template: Template) -> SavedCell:
     """A read-only cell that the instructor has since corrected, or that is only laid out differently, is not edited."""
     if slot is None or not slot.fixed or cell.source == slot.released:
         return cell

@@ -1,5 +1,6 @@
-"""A handed-in file, reduced to its cells. Whatever else it says about itself is ignored."""
+"""A notebook file, reduced to its cells. Whatever else it says about itself is ignored."""
 
+import base64
 import codecs
 import contextlib
 import json
@@ -14,18 +15,35 @@ from ..errors import Hold
 
 MOST_CELLS = 2_000
 MOST_SOURCE_CHARACTERS = 2_000_000
+MOST_PICTURES = 1_000
+PICTURE_KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
+INLINE_PICTURE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")  # Colab pastes a picture into the text itself
 OTHER_FORMATS = {b"%PDF": "a PDF", b"<": "a web page", b"PK\x03\x04": "a zip or a Word file"}
 
 
 @dataclass(frozen=True)
-class HandedCell:
+class Picture:
+    """One that was pasted into a cell."""
+
+    name: str
+    kind: str
+    base64: str
+
+    @property
+    def address(self) -> str:
+        return f"data:{self.kind};base64,{self.base64}"
+
+
+@dataclass(frozen=True)
+class SavedCell:
     cell_type: str
     source: str
     id: str | None = None
     grade_id: str | None = None
-    ran_cleanly: bool = False  # in the student's own kernel, as its saved output shows
-    attachments: Any = None
+    ran_cleanly: bool = False  # in the kernel of whoever saved it, as its outputs show
+    pictures: tuple[Picture, ...] = ()
     metadata: Any = None
+    outputs: tuple[dict[str, Any], ...] = ()  # as saved: nothing inside them has been checked
 
     @property
     def as_issued(self) -> bool:
@@ -36,21 +54,41 @@ class HandedCell:
         return False
 
 
-def read_cells(name: str, content: bytes) -> list[HandedCell]:
+def saved_cells(name: str, content: bytes, most: int | None = None) -> list[SavedCell]:
+    """Of any notebook. Raises Hold, with the cause, if it is not one."""
     try:
         notebook = json.loads(content)
         if "worksheets" in notebook and "cells" not in notebook:
             notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
-        if len(notebook["cells"]) > MOST_CELLS:
-            raise Hold(f"{name} has more than {MOST_CELLS:,} cells. Ask the student for a shorter notebook.")
-        cells = [_cell(cell) for cell in notebook["cells"]]
-    except Hold:
-        raise
+        return [_cell(cell) for cell in notebook["cells"][:most]]
     except Exception as error:  # any bytes may be handed in, and nbformat raises many kinds of error
         raise Hold(f"{name} cannot be read: {_cause(content, error)}. Ask the student to hand it in again.") from error
-    if sum(len(cell.source) for cell in cells) > MOST_SOURCE_CHARACTERS:
+
+
+def read_cells(name: str, content: bytes) -> list[SavedCell]:
+    """Of a student's notebook, which must also be small enough to grade."""
+    cells = saved_cells(name, content, MOST_CELLS + 1)
+    if len(cells) > MOST_CELLS:
+        raise Hold(f"{name} has more than {MOST_CELLS:,} cells. Ask the student for a shorter notebook.")
+    if sum(len(cell.pictures) for cell in cells) > MOST_PICTURES:
+        raise Hold(f"{name} has more than {MOST_PICTURES:,} pasted pictures. Ask the student for fewer.")
+    if sum(len(INLINE_PICTURE.sub("", cell.source)) for cell in cells) > MOST_SOURCE_CHARACTERS:
         raise Hold(f"{name} has more than {MOST_SOURCE_CHARACTERS:,} characters of code and text. Ask for less.")
     return cells
+
+
+def pictures_in(attachments: Any) -> tuple[Picture, ...]:
+    """Each of a cell's attachments that a browser can show, in the first of its forms."""
+    pictures = {}
+    for name, bundle in attachments.items() if isinstance(attachments, dict) else ():
+        for kind in reversed(PICTURE_KINDS):
+            lines = bundle.get(kind) if isinstance(bundle, dict) else None
+            text = "".join(map(str, lines)) if isinstance(lines, list) else lines
+            if isinstance(text, str) and text.strip():
+                data = text.encode(errors="replace")
+                data = base64.b64encode(data) if b"<svg" in data else b"".join(data.split())
+                pictures[name] = Picture(name.encode(errors="replace").decode(), kind, data.decode())
+    return tuple(pictures.values())
 
 
 def _cause(content: bytes, error: Exception) -> str:
@@ -72,18 +110,20 @@ def _cause(content: bytes, error: Exception) -> str:
     return "it is not a Jupyter notebook"
 
 
-def _cell(cell: dict[str, Any]) -> HandedCell:
+def _cell(cell: dict[str, Any]) -> SavedCell:
     text = "".join(cell.get("source") or "")
-    outputs = cell.get("outputs")
-    failed = isinstance(outputs, list) and any(_within(output, "output_type") == "error" for output in outputs)
-    return HandedCell(
+    listed = cell.get("outputs")
+    outputs = tuple(each for each in listed if isinstance(each, dict)) if isinstance(listed, list) else ()
+    failed = any(output.get("output_type") == "error" for output in outputs)
+    return SavedCell(
         cell_type=cell.get("cell_type") if cell.get("cell_type") in ("code", "raw") else "markdown",  # type: ignore[arg-type]
         source=re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode(),
         id=_within(cell, "id"),
         grade_id=_within(cell, "metadata", "nbgrader", "grade_id"),
         ran_cleanly=bool(cell.get("execution_count")) and not failed,
-        attachments=cell.get("attachments"),
+        pictures=pictures_in(cell.get("attachments")),
         metadata=cell.get("metadata"),
+        outputs=outputs,
     )
 
 

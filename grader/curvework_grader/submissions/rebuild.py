@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from .code import names_bound, names_used
-from .identify import Piece, identify, retype
-from .notebook import HandedCell
+from .identify import Piece, identify, released_pictures, retype
+from .notebook import Picture, SavedCell
 from .template import Slot, Template
 
 
@@ -35,12 +35,15 @@ class Rebuilt:
             added = []
         return work
 
+    def pictures_of(self, piece: Piece) -> tuple[Picture, ...]:
+        return released_pictures(piece.slot, self.template) if piece.slot and piece.slot.fixed else piece.pictures
+
     def _role(self, index: int) -> str | None:
         slot = self.pieces[index].slot
         return slot.role if slot else None
 
 
-def rebuild(cells: list[HandedCell], template: Template) -> Rebuilt:
+def rebuild(cells: list[SavedCell], template: Template) -> Rebuilt:
     repairs: list[str] = []
     pieces = identify(cells, template, repairs)
     moved = _out_of_order(pieces)

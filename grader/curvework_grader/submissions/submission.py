@@ -11,7 +11,7 @@ from ..errors import Hold
 from ..files import files_under
 from .code import lines_of
 from .identify import match_slots
-from .notebook import HandedCell, read_cells
+from .notebook import SavedCell, read_cells
 from .rebuild import Rebuilt, rebuild
 from .template import Template
 
@@ -57,7 +57,7 @@ def read_submission(
 ) -> Submission:
     """`rivals` gives the course's other assignments. `chosen` is the TA's choice between two candidates."""
     notes: list[str] = []
-    candidates: dict[Template, dict[str, list[HandedCell]]] = {template: {} for template in templates}
+    candidates: dict[Template, dict[str, list[SavedCell]]] = {template: {} for template in templates}
     unplaced: dict[str, str] = {}
     unreadable = set()
     for name in (name for name in files if _is_notebook(name, files[name])):
@@ -100,7 +100,7 @@ def _is_notebook(name: str, content: bytes) -> bool:
     return PurePosixPath(name).suffix.casefold() in ("", ".json", ".txt") and b'"cell_type"' in content[:2000]
 
 
-def _likeness(cells: list[HandedCell], template: Template) -> tuple[float, float]:
+def _likeness(cells: list[SavedCell], template: Template) -> tuple[float, float]:
     """The share of the released cells that are recognisably here, and the share of its fixed text that is."""
     present = {line for cell in cells for line in lines_of(cell.source)}
     fixed = [line for slot in template.slots if slot.role != "answer" for line in slot.lines]
@@ -108,7 +108,7 @@ def _likeness(cells: list[HandedCell], template: Template) -> tuple[float, float
     return recognised, sum(line in present for line in fixed) / len(fixed) if fixed else recognised
 
 
-def _belongs_to(name: str, cells: list[HandedCell], templates: tuple[Template, ...], rivals: Rivals) -> Template:
+def _belongs_to(name: str, cells: list[SavedCell], templates: tuple[Template, ...], rivals: Rivals) -> Template:
     scores = {template: _likeness(cells, template) for template in templates}
     best = max(templates, key=lambda each: (sum(scores[each]), PurePosixPath(name).stem == each.name))
     recognised, text = scores[best]
@@ -122,7 +122,7 @@ def _belongs_to(name: str, cells: list[HandedCell], templates: tuple[Template, .
     return best
 
 
-def _choose(template: Template, found: dict[str, list[HandedCell]], notes: list[str]) -> tuple[str | None, Rebuilt]:
+def _choose(template: Template, found: dict[str, list[SavedCell]], notes: list[str]) -> tuple[str | None, Rebuilt]:
     if not found:
         notes.append(f"{template.name}.ipynb was not handed in.")
         return None, Rebuilt(template, rebuild([], template).pieces)

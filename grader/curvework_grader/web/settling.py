@@ -23,7 +23,7 @@ from ..submissions.submission import LATE_MARKER, SECRET
 from .serving import current_session, render, standing_of
 from .session import Session, Stale, is_held, typed_points
 from .times import deadline, typed_time
-from .work import Cell
+from .work import ShownCell, shown_cell
 
 MOST_SHOWN = 20_000  # characters of a file that is not a notebook
 pages = Blueprint("settling", __name__, url_prefix="/held")
@@ -144,8 +144,8 @@ def _preview(content: bytes) -> str:
     return "" if b"\0" in start or start.startswith(b"%PDF") else start.decode(errors="replace")
 
 
-def _cells(name: str, content: bytes) -> list[Cell]:
+def _cells(name: str, content: bytes) -> list[ShownCell]:
     try:
-        return [Cell(cell.cell_type, cell.source) for cell in read_cells(name, content)]
+        return [shown_cell(cell, with_outputs=False) for cell in read_cells(name, content)]
     except Hold:
         return []

@@ -1,11 +1,12 @@
 """A student's executed notebook, and the part of it that answers one question."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..errors import Hold
 from ..running.job import Output
+from ..submissions.notebook import Picture, SavedCell, saved_cells
 from ..submissions.template import Slot, Template
 
 PICTURES = ("image/png", "image/jpeg", "image/svg+xml")
@@ -13,10 +14,11 @@ SHOWN = (*PICTURES, "text/html", "text/markdown", "text/latex", "text/plain")
 
 
 @dataclass
-class Cell:
+class ShownCell:
     cell_type: str
     source: str
     outputs: list[Output] = field(default_factory=list)
+    pictures: tuple[Picture, ...] = ()
     grade_id: str | None = None
     slot: Slot | None = None  # None if the student added or edited it
 
@@ -25,11 +27,12 @@ class Cell:
         return [each for each in self.outputs if each.data.keys() & PICTURES]
 
 
-def executed_cells(folder: Path, template: Template) -> list[Cell]:
+def executed_cells(folder: Path, template: Template) -> list[ShownCell]:
     """Empty if the notebook is gone. Stock nbgrader may have written it, so cells are found by id, then by text."""
     try:
-        cells = [_cell(each) for each in json.loads((folder / f"{template.name}.ipynb").read_bytes())["cells"]]
-    except (OSError, ValueError, KeyError):
+        name = f"{template.name}.ipynb"
+        cells = [shown_cell(each) for each in saved_cells(name, (folder / name).read_bytes())]
+    except (OSError, Hold):
         return []
     start = 0
     for slot in template.slots:
@@ -40,7 +43,7 @@ def executed_cells(folder: Path, template: Template) -> list[Cell]:
     return cells
 
 
-def work_on(graded: Slot, template: Template, cells: list[Cell]) -> list[Cell]:
+def work_on(graded: Slot, template: Template, cells: list[ShownCell]) -> list[ShownCell]:
     """The answer cells with those added beside them or, for a task, all that follows it until the next question."""
     if graded.role == "task":
         first = graded.position + 1
@@ -58,11 +61,9 @@ def work_on(graded: Slot, template: Template, cells: list[Cell]) -> list[Cell]:
     ]
 
 
-def _cell(saved: dict[str, Any]) -> Cell:
-    pasted = [_output({"data": bundle}) for bundle in saved.get("attachments", {}).values()]
-    outputs = [_output(each) for each in saved.get("outputs", [])]
-    grade_id = saved.get("metadata", {}).get("nbgrader", {}).get("grade_id")
-    return Cell(saved["cell_type"], "".join(saved["source"]), pasted + outputs, grade_id)
+def shown_cell(saved: SavedCell, with_outputs: bool = True) -> ShownCell:
+    outputs = [_output(each) for each in saved.outputs if with_outputs]
+    return ShownCell(saved.cell_type, saved.source, outputs, saved.pictures, saved.grade_id)
 
 
 def _output(saved: dict[str, Any]) -> Output:
