@@ -25,6 +25,9 @@ hand_marks = Table(
     Column("heading", Text, nullable=False),
 )
 
+# Comments that were saved while they were being typed. They are kept, but not offered for reuse.
+half_typed = Table("curvework_half_typed", schema, Column("mark_id", String(32), primary_key=True))
+
 
 @dataclass(frozen=True)
 class Entered:
@@ -53,13 +56,42 @@ def writing(book: Book) -> Iterator[Connection]:
         yield connection
 
 
+def follow_points(book: Book) -> None:
+    """Work out again the marks that were given by a rubric, after a question's maximum has changed."""
+    schema.create_all(book.engine, [rubrics, hand_marks], checkfirst=True)
+    by_rubric = select(hand_marks).join(grades, grades.c.id == hand_marks.c.mark_id)
+    by_rubric = by_rubric.where(hand_marks.c.met.is_not(None), grades.c.manual_score == hand_marks.c.score)
+    with writing(book) as connection:
+        for cell in (cell for cell in book.cells if cell.type != "SolutionCell"):
+            place = cell.notebook, cell.name
+            if not (rubric := stored_rubric(connection, book.assignment, place)):
+                continue
+            for row in connection.execute(by_rubric.where(grades.c.cell_id == cell.id)).all():
+                score = rubric.score(row.met, book.points[place])
+                connection.execute(update(hand_marks).filter_by(mark_id=row.mark_id).values(score=score))
+                connection.execute(update(grades).filter_by(id=row.mark_id).values(manual_score=score))
+
+
+def paragraphs(words: str) -> list[str]:
+    return list(filter(None, (part.strip() for part in words.replace("\r\n", "\n").split("\n\n"))))
+
+
+def merged_words(before: str, mine: str, stored: str) -> str:
+    """One marker's edit of `before`, applied to what is stored now. Every paragraph that either wrote is kept."""
+    old, own, theirs = paragraphs(before), paragraphs(mine), paragraphs(stored)
+    if old == theirs:
+        return mine
+    added = [each for each in theirs if each not in old and each not in own]
+    return _joined(*added, *(each for each in own if each in theirs or each not in old))
+
+
 class HandMarks:
     """One question, across the class. Several tests can share a comment, so each mark edits only its own part."""
 
     def __init__(self, book: Book, place: Place, comment_cell: str | None, automatic: bool, first: Rubric) -> None:
-        schema.create_all(book.engine, [rubrics, hand_marks], checkfirst=True)
+        schema.create_all(book.engine, [rubrics, hand_marks, half_typed], checkfirst=True)
         self._assignment, self._place, self._automatic, self._first = book.assignment, place, automatic, first
-        self._most = book.points[place]
+        self._engine, self._most = book.engine, book.points[place]
         own = [cell for cell in book.cells if cell.notebook == place[0]]
         graded = next(cell.id for cell in own if cell.name == place[1] and cell.type != "SolutionCell")
         commented = next((cell.id for cell in own if cell.name == comment_cell and cell.type != "GradeCell"), "")
@@ -76,26 +108,39 @@ class HandMarks:
         ]
         self._words = select(hand_marks.c.words).join(grades, grades.c.id == hand_marks.c.mark_id)
         self._words = self._words.where(grades.c.cell_id == graded, hand_marks.c.words != "")
+        self._words = self._words.where(hand_marks.c.mark_id.not_in(select(half_typed.c.mark_id)))
 
-    def rubric(self, connection: Connection) -> Rubric:
+    def rubric(self) -> Rubric:
         """The key's, until somebody marks with it or edits it."""
-        return stored_rubric(connection, self._assignment, self._place) or self._first
+        with self._engine.connect() as connection:
+            return self._rubric(connection)
 
-    def entered(self, connection: Connection, mark_id: str) -> Entered:
-        return self._read(connection, mark_id)[0].entered
+    def entered(self, mark_id: str) -> Entered:
+        with self._engine.connect() as connection:
+            return self._read(connection, mark_id)[0].entered
 
-    def used_comments(self, connection: Connection, most: int) -> list[str]:
+    def used_comments(self, most: int) -> list[str]:
         """The commonest paragraphs first."""
-        used = Counter(part.strip() for words in connection.scalars(self._words) for part in words.split("\n\n"))
-        return [paragraph for paragraph, _ in used.most_common(most) if paragraph]
+        with self._engine.connect() as connection:
+            used = Counter(part for words in connection.scalars(self._words) for part in paragraphs(words))
+        return [paragraph for paragraph, _ in used.most_common(most)]
 
     def enter(self, connection: Connection, mark_id: str, entered: Entered) -> None:
-        rubric = self.rubric(connection)
+        rubric = self._rubric(connection)
         if entered.met is not None:
             store_rubric(connection, self._assignment, self._place, rubric)
         (row,) = self._read(connection, mark_id)
         unmarked = entered.met is None and entered.typed is None and row.auto is None
         self._write(connection, rubric, [replace(row, entered=entered, needs_a_look=unmarked)])
+
+    def comment(self, connection: Connection, mark_id: str, before: str, words: str, finished: bool) -> None:
+        """Leaves the mark as it is, and an answer that waits for a second look still waits."""
+        (row,) = self._read(connection, mark_id)
+        entered = replace(row.entered, words=merged_words(before, words, row.entered.words))
+        self._write(connection, self._rubric(connection), [replace(row, entered=entered)])
+        connection.execute(delete(half_typed).filter_by(mark_id=mark_id))
+        if not finished:
+            connection.execute(insert(half_typed).values(mark_id=mark_id))
 
     def change_rubric(self, connection: Connection, rubric: Rubric) -> int:
         """Returns how many answers were marked with it. One that waits for a second look still waits."""
@@ -103,6 +148,9 @@ class HandMarks:
         rows = [row for row in self._read(connection) if row.entered.met is not None]
         self._write(connection, rubric, rows)
         return len(rows)
+
+    def _rubric(self, connection: Connection) -> Rubric:
+        return stored_rubric(connection, self._assignment, self._place) or self._first
 
     def _read(self, connection: Connection, mark_id: str | None = None) -> list[_Row]:
         own, shared = (query.where(grades.c.id == mark_id) if mark_id else query for query in self._queries)

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from curvework.data.draws import canonical_id
 
 from ..files import is_litter
-from .book import students
+from .book import Book, students
 from .tables import people
 
 MOST_ID_BYTES = 120
@@ -105,6 +105,11 @@ class People:
     @property
     def has_roster(self) -> bool:
         return any(person.enrolment == "enrolled" for person in self.by_id.values())
+
+
+def people_by_id(book: Book) -> dict[str, Person]:
+    with book.engine.connect() as connection:
+        return People.load(connection).by_id
 
 
 def save_people(connection: Connection, changed: Iterable[Person]) -> None:

@@ -9,6 +9,8 @@ from ..course.dates import naive_utc
 from ..course.folder import QUIET
 from ..errors import CourseError
 from ..files import digest
+from .book import Book
+from .hand_marks import follow_points
 from .tables import registrations
 
 
@@ -35,6 +37,7 @@ def register(assignment: Assignment, gradebook: Gradebook) -> None:
         gradebook.db.expire_all()
         fingerprint = digest(sorted(notebook.id for notebook in entry.notebooks), cells)
         gradebook.db.commit()
+        follow_points(Book(course, gradebook, name))
         with gradebook.engine.begin() as connection:
             connection.execute(delete(registrations).where(this))
             connection.execute(insert(registrations).values(assignment=name, fingerprint=fingerprint))

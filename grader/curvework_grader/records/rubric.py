@@ -10,6 +10,7 @@ from .standing import Place
 from .tables import schema
 
 MOST_ITEMS = 30
+FULL = "*"  # among the ids of items met: full marks, whatever the rubric and the maximum come to be
 
 rubrics = Table(
     "curvework_rubric",
@@ -42,14 +43,16 @@ class Rubric(BaseModel):
         return round(sum(item.points for item in self.items if item.points > 0), 9)
 
     def score(self, met: Collection[str], most: float) -> float:
-        return round(min(max(sum(item.points for item in self.items if item.id in met), 0.0), most), 9)
+        ticked = [item.points for item in self.items if item.id in met]
+        earned = most + sum(min(points, 0) for points in ticked) if FULL in met else sum(ticked)
+        return round(min(max(earned, 0.0), most), 9)
 
     def explain(self, met: Collection[str]) -> str:
         """A Markdown list. A deduction or a remark that does not apply is left out."""
         lines = []
         for item in self.items:
             if item.points > 0:
-                earned = f"✓ Met, {item.points:g}" if item.id in met else "✗ Missed, 0"
+                earned = f"✓ Met, {item.points:g}" if item.id in met or FULL in met else "✗ Missed, 0"
                 lines.append(f"- **{earned} of {item.points:g}:** {' '.join(item.text.split())}")
             elif item.id in met:
                 label = f"✗ Lost {-item.points:g}" if item.points else "Note"

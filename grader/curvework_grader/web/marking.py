@@ -4,18 +4,19 @@ from collections import Counter
 from typing import Any
 
 from flask import Blueprint, abort, request
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from ..errors import CourseError
 from ..records.hand_marks import Entered
-from ..records.rubric import Item
+from ..records.rubric import MOST_ITEMS, Item, Rubric
 from ..reports.markup import markdown
 from .questions import QuestionToMark
 from .serving import current_session, render, standing_of
-from .session import TO_MARK, Session, is_held, state_of, typed_points
+from .session import TO_MARK, Answer, is_held, state_of, superseded, superseded_version, typed_points
 from .work import executed_cells, work_on
 
 MOST_REUSED = 30
+MOST_FOUND = 20
 pages = Blueprint("marking", __name__)
 
 
@@ -26,9 +27,16 @@ class MarkRequest(BaseModel):
     words: str
 
 
+class CommentRequest(BaseModel):
+    seen: str
+    before: str
+    words: str
+    finished: bool
+
+
 class RubricRequest(BaseModel):
     seen: list[dict[str, object]]
-    items: list[Item]
+    items: list[dict[str, object]]
 
 
 def _question(number: int) -> QuestionToMark:
@@ -60,7 +68,8 @@ def next_answer(number: int) -> dict[str, Any]:
     if handle := session.next_to_mark(question, request.args.get("after", "")):
         return show_answer(number, handle)
     unfinished = (each for each in session.questions if TO_MARK & set(session.states(each).values()))
-    return {"finished": render("finished.html", question=question, following=next(unfinished, None))}
+    finished = render("finished.html", question=question, following=next(unfinished, None))
+    return {"finished": finished} | show_rubric(number)
 
 
 @pages.get("/question/<int:number>/answer/<handle>")
@@ -74,10 +83,7 @@ def show_answer(number: int, handle: str) -> dict[str, Any]:
     own = {id(cell) for cell in work}
     figures = [figure for cell in cells if id(cell) not in own for figure in cell.figures]
     html = render("answer.html", question=question, answer=answer, work=work, figures=figures, found=bool(cells))
-    with session.book.engine.connect() as connection:
-        used = question.marks.used_comments(connection, MOST_REUSED)
-    name = session.name_of(student) if session.shows_names else None
-    return _panel(session, question, handle) | {"html": html, "used": used, "name": name}
+    return _panel(question, handle, answer) | {"html": html, "used": question.marks.used_comments(MOST_REUSED)}
 
 
 @pages.post("/question/<int:number>/answer/<handle>")
@@ -85,31 +91,51 @@ def save_mark(number: int, handle: str) -> dict[str, Any]:
     session, question, sent = current_session(), _question(number), MarkRequest.model_validate_json(request.data)
     standing_of(handle)
     session.enter(handle, [(question, sent.seen, Entered(sent.met, typed_points(sent.typed), sent.words))])
-    return _panel(session, question, handle)
+    return _panel(question, handle, session.answer(question, handle))
+
+
+@pages.post("/question/<int:number>/answer/<handle>/comment")
+def save_comment(number: int, handle: str) -> dict[str, Any]:
+    session, question, sent = current_session(), _question(number), CommentRequest.model_validate_json(request.data)
+    standing_of(handle)
+    added_to = session.comment(question, handle, sent.before, sent.words, sent.finished)
+    if added_to != sent.seen:
+        return show_answer(number, handle) | {"changedElsewhere": True}
+    return _panel(question, handle, session.answer(question, handle))
+
+
+@pages.get("/question/<int:number>/rubric")
+def show_rubric(number: int) -> dict[str, Any]:
+    question = _question(number)
+    return _rubric(question, question.marks.rubric())
 
 
 @pages.post("/question/<int:number>/rubric")
 def save_rubric(number: int) -> dict[str, Any]:
     sent = RubricRequest.model_validate_json(request.data)
-    return {"updated": current_session().change_rubric(_question(number), sent.seen, sent.items)}
+    if len(sent.items) > MOST_ITEMS:
+        raise CourseError(f"A rubric may have {MOST_ITEMS} items. Remove some.")
+    items = [_item(place, each) for place, each in enumerate(sent.items, 1)]
+    return {"updated": current_session().change_rubric(_question(number), sent.seen, items)}
 
 
-@pages.post("/names")
-def toggle_names() -> dict[str, Any]:
-    session = current_session()
-    session.shows_names = not session.shows_names
-    return {"shown": session.shows_names}
+@pages.get("/name/<handle>")
+def show_name(handle: str) -> dict[str, Any]:
+    return {"name": current_session().name_of(standing_of(handle).student)}
 
 
 @pages.post("/find")
 def find_student() -> dict[str, Any]:
     """A POST, so that the id is in no address."""
-    wanted, standings = request.get_data(as_text=True).strip(), current_session().standings
-    alike = [handle for handle, each in standings.items() if each.student.casefold() == wanted.casefold()]
-    if not alike:
-        raise CourseError(f'Nobody with the id "{wanted[:80]}" has handed this in. Check its spelling.')
-    handle = max(alike, key=lambda each: standings[each].student == wanted)
-    return {"handle": handle, "held": is_held(standings[handle])}
+    session, wanted = current_session(), request.get_data(as_text=True).strip()
+    handles = session.find(wanted)
+    if not handles:
+        raise CourseError(f'Nobody who has handed this in has "{wanted[:80]}" in their id or name. Check its spelling.')
+    found = [
+        {"handle": handle, "held": is_held(each), "name": session.name_of(each.student)}
+        for handle, each in ((handle, session.standings[handle]) for handle in handles[:MOST_FOUND])
+    ]
+    return found[0] if len(handles) == 1 else {"several": found, "count": len(handles)}
 
 
 @pages.get("/notebook/<handle>")
@@ -119,10 +145,28 @@ def whole_notebook(handle: str) -> str:
     return render("notebook.html", notebooks={t.name: executed_cells(folder, t) for t in assignment.templates})
 
 
-def _panel(session: Session, question: QuestionToMark, handle: str) -> dict[str, Any]:
-    answer = session.answer(question, handle)
-    mark, entered, rubric = answer.mark, answer.entered, answer.rubric
+def _item(place: int, sent: dict[str, object]) -> Item:
+    try:
+        return Item.model_validate(sent)
+    except ValidationError as error:
+        wanted = {"text": "its text, of up to 2,000 characters", "points": "its points, as a number"}
+        lacking = wanted.get(str(error.errors()[0]["loc"][0]), "an id")
+        raise CourseError(f"Item {place} needs {lacking}. Fill it in, or remove it.") from error
+
+
+def _rubric(question: QuestionToMark, rubric: Rubric) -> dict[str, Any]:
     return {
+        "items": [item.model_dump() for item in rubric.items],
+        "labels": [markdown(item.text) for item in rubric.items],
+        "total": rubric.total,
+        "keyChanged": rubric.origin != question.key_rubric.origin,
+    }
+
+
+def _panel(question: QuestionToMark, handle: str, answer: Answer) -> dict[str, Any]:
+    mark, entered = answer.mark, answer.entered
+    is_superseded = question.place in superseded(answer.standing)
+    return _rubric(question, answer.rubric) | {
         "handle": handle,
         "version": answer.version,
         "state": state_of(mark),
@@ -132,8 +176,5 @@ def _panel(session: Session, question: QuestionToMark, handle: str) -> dict[str,
         "met": entered.met,
         "typed": entered.typed,
         "words": entered.words,
-        "items": [item.model_dump() for item in rubric.items],
-        "labels": [markdown(item.text) for item in rubric.items],
-        "total": rubric.total,
-        "keyChanged": rubric.origin != question.key_rubric.origin,
+        "superseded": superseded_version(answer.standing) if is_superseded else None,
     }

@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, select
-
 from ..assignments import Assignment
 from ..errors import CourseError
 from ..files import digest
 from ..marking.verdict import Verdict
-from ..records.book import Book, students
+from ..records.book import Book
 from ..records.hand_marks import Entered, writing
+from ..records.people import Person, people_by_id, squash
 from ..records.rubric import Item, Rubric
-from ..records.standing import Mark, Standing
+from ..records.standing import Mark, Place, Standing
 from .questions import QuestionToMark, load_questions
 
 State = Literal["waiting", "changed", "full", "part", "zero"]
@@ -36,7 +35,8 @@ class Answer:
 
     @property
     def version(self) -> str:
-        answer = self.verdict and self.verdict.answer_digest
+        result = self.standing.result
+        answer = self.verdict.answer_digest if self.verdict else result and result.submission_digest
         return digest(answer, self.mark.auto, self.entered, self.rubric.items)
 
 
@@ -53,24 +53,33 @@ def is_held(standing: Standing) -> bool:
     return standing.status == "held" or bool(standing.result and standing.result.held)
 
 
+def superseded(standing: Standing) -> list[Place]:
+    """Where a person's mark was given to other work than is there now, and hides the grader's mark for this."""
+    marks = standing.marks.items()
+    return [place for place, mark in marks if mark.needs_a_look and None not in (mark.manual, mark.auto)]
+
+
+def superseded_version(standing: Standing) -> str:
+    return digest([standing.marks[place] for place in superseded(standing)])
+
+
 class Session:
     def __init__(self, assignment: Assignment, book: Book) -> None:
         self.assignment, self.book = assignment, book
         self.questions = load_questions(assignment, book)
-        self.shows_names = False
+        self.people: dict[str, Person] = {}
         self.standings: dict[str, Standing] = {}
 
     def read_class(self) -> None:
         """Students go by handles, which hide them and shuffle them. The assignment's id in the gradebook is random."""
         handed_in = (each for each in self.book.standings().values() if each.status != "missing")
         self.standings = dict(sorted((digest(self.book.id, each.student)[:12], each) for each in handed_in))
+        self.people = people_by_id(self.book)
 
     def name_of(self, student: str, with_email: bool = False) -> str:
-        with self.book.engine.connect() as connection:
-            row = connection.execute(select(students).where(students.c.id == student)).first()
-        name = " ".join(filter(None, (row.first_name, row.last_name))) if row else ""
-        email = f", {row.email}" if with_email and row and row.email not in (None, student) else ""
-        return (f"{name} ({student})" if name else student) + email
+        person = self.people.get(student) or Person(student)
+        email = f", {person.email}" if with_email and person.email not in ("", student) else ""
+        return (f"{person.name} ({student})" if person.name else student) + email
 
     def states(self, question: QuestionToMark) -> dict[str, State]:
         place = question.place
@@ -79,56 +88,83 @@ class Session:
     def next_to_mark(self, question: QuestionToMark, after: str = "") -> str | None:
         """Going round the class. Each candidate is read afresh, since another marker may have got there first."""
         waiting = [handle for handle, state in self.states(question).items() if state in TO_MARK]
-        with self.book.engine.connect() as connection:
-            for handle in sorted(waiting, key=lambda handle: handle <= after):
-                standing = self._reread(connection, handle)
-                if not is_held(standing) and state_of(standing.marks[question.place]) in TO_MARK:
-                    return handle
+        for handle in sorted(waiting, key=lambda handle: handle <= after):
+            standing = self.reread(handle)
+            if not is_held(standing) and state_of(standing.marks[question.place]) in TO_MARK:
+                return handle
         return None
 
+    def reread(self, handle: str) -> Standing:
+        if not (standing := self.book.standing(self.standings[handle].student)):
+            raise CourseError("This submission is not in the gradebook. Run `curvework grade`, and reload the page.")
+        self.standings[handle] = standing
+        return standing
+
     def answer(self, question: QuestionToMark, handle: str) -> Answer:
-        with self.book.engine.connect() as connection:
-            return self._answer(connection, question, handle)
+        standing = self.reread(handle)
+        mark, verdicts = standing.marks[question.place], standing.result.verdicts if standing.result else []
+        verdict = next((each for each in verdicts if each.place == question.place), None)
+        return Answer(standing, mark, verdict, question.marks.entered(mark.id), question.marks.rubric())
 
     def enter(self, handle: str, entries: Sequence[tuple[QuestionToMark, str, Entered]]) -> None:
         """All or none. Each entry comes with the version of the answer that the marker saw."""
-        with writing(self.book) as connection:
-            answers = [self._answer(connection, question, handle) for question, _, _ in entries]
+        with writing(self.book) as transaction:
+            answers = [self.answer(question, handle) for question, _, _ in entries]
             for (question, seen, entered), answer in zip(entries, answers, strict=True):
                 if seen != answer.version:
-                    raise Stale("This answer, its mark or its rubric was changed elsewhere. Look again, then mark it.")
+                    raise Stale(f"The answer to {question.title}, its mark or its rubric was changed elsewhere.")
                 _check(question, answer, entered)
-                question.marks.enter(connection, answer.mark.id, entered)
-            standing = self._reread(connection, handle)
-        self.book.save_penalties([standing])
+                question.marks.enter(transaction, answer.mark.id, entered)
+        self.book.save_penalties([self.reread(handle)])
+
+    def comment(self, question: QuestionToMark, handle: str, before: str, words: str, finished: bool) -> str:
+        """A comment is merged with any other, so it is never stale. Returns the version that it was added to."""
+        if question.automatic:
+            raise CourseError("A comment on an automatic mark is saved with its override.")
+        _check_length(words)
+        with writing(self.book) as transaction:
+            answer = self.answer(question, handle)
+            question.marks.comment(transaction, answer.mark.id, before, words, finished)
+        return answer.version
+
+    def take_automatic_marks(self, handle: str, seen: str) -> None:
+        """In place of every superseded mark of one submission, and of the comments that went with them."""
+        with writing(self.book) as transaction:
+            standing = self.reread(handle)
+            if seen != superseded_version(standing):
+                raise Stale("This submission's marks were changed elsewhere. Reload the page.")
+            for question in (each for each in self.questions if each.place in superseded(standing)):
+                question.marks.enter(transaction, standing.marks[question.place].id, Entered())
+        self.book.save_penalties([self.reread(handle)])
 
     def change_rubric(
         self, question: QuestionToMark, seen: Sequence[Mapping[str, object]], items: Sequence[Item]
     ) -> int:
         if len({item.id for item in items}) < len(items):
             raise CourseError("Two rubric items have one id. Reload the page.")
-        with writing(self.book) as connection:
-            if [item.model_dump() for item in question.marks.rubric(connection).items] != list(seen):
-                raise Stale("The rubric was changed elsewhere. Look again, then edit it.")
-            rubric = Rubric(items=tuple(items), origin=question.key_rubric.origin)
-            updated = question.marks.change_rubric(connection, rubric)
+        rubric = Rubric(items=tuple(items), origin=question.key_rubric.origin)
+        with writing(self.book) as transaction:
+            if [item.model_dump() for item in question.marks.rubric().items] != list(seen):
+                raise Stale("The rubric was changed elsewhere.")
+            updated = question.marks.change_rubric(transaction, rubric)
         self.read_class()
         self.book.save_penalties(self.standings.values())
         return updated
 
-    def _reread(self, connection: Connection, handle: str) -> Standing:
-        student = self.standings[handle].student
-        if not (standing := self.book.read(connection, student).get(student)):
-            raise CourseError("This submission is not in the gradebook. Run `curvework grade`, and reload the page.")
-        self.standings[handle] = standing
-        return standing
+    def find(self, wanted: str) -> list[str]:
+        """The student with this id or, if there is none, all who have each of its words in their id, name or email."""
+        ids = {handle: standing.student for handle, standing in self.standings.items()}
+        words = list(filter(None, map(squash, wanted.split())))
 
-    def _answer(self, connection: Connection, question: QuestionToMark, handle: str) -> Answer:
-        standing = self._reread(connection, handle)
-        mark, verdicts = standing.marks[question.place], standing.result.verdicts if standing.result else []
-        verdict = next((each for each in verdicts if each.place == question.place), None)
-        entered, rubric = question.marks.entered(connection, mark.id), question.marks.rubric(connection)
-        return Answer(standing, mark, verdict, entered, rubric)
+        def fits(student: str) -> bool:
+            known = squash(self.name_of(student, with_email=True))
+            return bool(words) and all(word in known for word in words)
+
+        return (
+            [handle for handle, student in ids.items() if student == wanted]
+            or [handle for handle, student in ids.items() if student.casefold() == wanted.casefold()]
+            or sorted((handle for handle, student in ids.items() if fits(student)), key=ids.__getitem__)
+        )
 
 
 def typed_points(text: str) -> float | None:
@@ -147,7 +183,12 @@ def _check(question: QuestionToMark, answer: Answer, entered: Entered) -> None:
         )
     if entered.met is not None and (question.automatic or points is not None):
         raise CourseError("Give this mark as points, not by the rubric.")
-    if question.automatic and answer.mark.auto is not None and points is not None and not entered.words.strip():
+    overrides = question.automatic and answer.mark.auto is not None and points is not None
+    if overrides and entered != answer.entered and not entered.words.strip():
         raise CourseError("An override needs a reason, which the student will read. Type one.")
-    if len(entered.words) > MOST_WORDS:
+    _check_length(entered.words)
+
+
+def _check_length(words: str) -> None:
+    if len(words) > MOST_WORDS:
         raise CourseError(f"A comment may have {MOST_WORDS:,} characters. Shorten it.")

@@ -21,7 +21,7 @@ from ..running import executors
 from ..submissions.notebook import read_cells
 from ..submissions.submission import LATE_MARKER, SECRET
 from .serving import current_session, render, standing_of
-from .session import Session, Stale, is_held, typed_points
+from .session import TO_MARK, Session, Stale, is_held, state_of, superseded, superseded_version, typed_points
 from .times import deadline, typed_time
 from .work import ShownCell, shown_cell
 
@@ -34,15 +34,17 @@ def listing() -> str:
     session = current_session()
     session.read_class()
     decided = {student for student, _ in session.book.decisions()}
-    groups: dict[str, list[str]] = {"Held": [], "Flagged": [], "Settled": []}
+    groups: dict[str, list[str]] = {"Held": [], "Marked by hand, and graded since": [], "Flagged": [], "Settled": []}
     for handle, standing in session.standings.items():
         if standing.status == "held":
             groups["Held"].append(handle)
+        elif superseded(standing):
+            groups["Marked by hand, and graded since"].append(handle)
         elif is_held(standing) or standing.student in decided:
             groups["Settled"].append(handle)
         elif standing.result and (standing.result.id_flag or standing.result.late_by_unknown_time):
             groups["Flagged"].append(handle)
-    return render("held_list.html", groups=groups)
+    return render("held_list.html", groups=groups, shows_names="names" in request.args)
 
 
 @pages.get("/<handle>")
@@ -65,6 +67,9 @@ def submission(handle: str) -> str:
         following=next((each for each in _in_turn(session, handle) if session.standings[each].status == "held"), None),
         new_copy=shlex.join(["curvework", "grade", session.assignment.name, f"{student}.ipynb"]),
         answers=[(question, session.answer(question, handle)) for question in session.questions] if by_hand else [],
+        left_to_mark=[q.title for q in session.questions if by_hand and state_of(standing.marks[q.place]) in TO_MARK],
+        superseded=[question for question in session.questions if question.place in superseded(standing)],
+        superseded_version=superseded_version(standing),
         handed_in=standing.handed_in and standing.handed_in.replace(tzinfo=UTC).astimezone(session.book.course.zone),
     )
 
@@ -105,14 +110,24 @@ def mark_by_hand(handle: str) -> Response:
     session, form, entries = current_session(), request.form, []
     standing_of(handle)
     for question in session.questions:
-        number, before = question.number, session.answer(question, handle)
-        entered = Entered(None, typed_points(form[f"points-{number}"]), form[f"words-{number}"])
-        if entered.typed == before.mark.manual:
-            entered = replace(before.entered, words=entered.words)  # keeps any rubric items
-        if entered != before.entered or before.mark.needs_a_look:
+        number, stored = question.number, session.answer(question, handle)
+        points, words = typed_points(form[f"points-{number}"]), form[f"words-{number}"].replace("\r\n", "\n").strip()
+        entered = Entered(None, points, words)
+        if points == stored.mark.manual:
+            entered = replace(stored.entered, words=words)  # keeps any rubric items
+        shown = typed_points(form[f"shown-points-{number}"]), form[f"shown-words-{number}"].replace("\r\n", "\n")
+        # A row that was left alone says nothing, so two people can fill in different rows.
+        if (points, words) != shown or (stored.mark.needs_a_look and points is not None):
             entries.append((question, form[f"seen-{number}"], entered))
     session.enter(handle, entries)
     return _back_to(handle)
+
+
+@pages.post("/<handle>/automatic")
+def take_automatic_marks(handle: str) -> Response:
+    standing_of(handle)
+    current_session().take_automatic_marks(handle, request.form["seen"])
+    return Response(status=204)
 
 
 def _in_turn(session: Session, after: str) -> list[str]:

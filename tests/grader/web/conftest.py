@@ -1,36 +1,52 @@
+import contextlib
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from playwright.sync_api import expect
 
 import plain
 from support import ENVIRONMENT, curvework
 
+expect.set_options(timeout=30_000)  # the machine may be busy
 
-class Marking:
-    """`curvework mark` in its own process, with its page open in Chromium."""
 
-    def __init__(self, browser, folder, week):
-        command = ["curvework", "mark", week, "--no-browser"]
-        self.process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True)
-        self.url = re.search(r"http://\S+", self.process.stdout.readline())[0]
-        self.page = browser.new_page()
-        self.requests, self.errors = [], []
-        self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.on("dialog", lambda dialog: (self.errors.append(dialog.message), dialog.dismiss()))
+class Tab:
+    """The marking page, open in Chromium."""
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.requests, self.errors, self.warnings = [], [], 0
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("pageerror", lambda error: self.errors.append(error))
+        page.on("dialog", self._answer)
+
+    def _answer(self, dialog):
+        if dialog.type == "beforeunload" and self.warnings:
+            self.warnings -= 1
+            dialog.accept()
+        else:
+            self.errors.append(f"{dialog.type}: {dialog.message}")
+            dialog.dismiss()
 
     def open(self, path):
         self.page.goto(self.url + path)
         self.press()
 
-    def press(self, *keys):
+    def press(self, *keys, gap=0):
+        """Then waits until the page is ready for more. `gap` is in milliseconds."""
         for key in keys:
             self.page.keyboard.press(key)
+            self.page.wait_for_timeout(gap)
         self.page.wait_for_selector('body[data-pending="0"]')
+
+    def carry_on(self):
+        self.page.click("#carry-on")
+        self.press()
 
     def type(self, text, *then):
         self.page.keyboard.type(text)
@@ -42,6 +58,15 @@ class Marking:
 
     def text(self, selector):
         return self.page.inner_text(selector)
+
+
+class Marking(Tab):
+    """`curvework mark` in its own process, with a tab on it."""
+
+    def __init__(self, browser, folder, week):
+        command = ["curvework", "mark", week, "--no-browser"]
+        self.process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True)
+        super().__init__(browser.new_page(), re.search(r"http://\S+", self.process.stdout.readline())[0])
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)
@@ -96,3 +121,46 @@ def graded_plain(tmp_path_factory, plain_cells):
 @pytest.fixture
 def plain_course(graded_plain, tmp_path):
     return shutil.copytree(graded_plain, tmp_path / "plain")
+
+
+@pytest.fixture(scope="session")
+def served(browser, graded_plain, tmp_path_factory):
+    """One server for many tests, since starting it takes longer than most of them."""
+    folder = shutil.copytree(graded_plain, tmp_path_factory.mktemp("served") / "plain")
+    marking = Marking(browser, folder, plain.NAME)
+    marking.page.close()
+    yield folder, marking.url
+    marking.process.kill()
+    marking.process.communicate()
+
+
+@pytest.fixture
+def shared_course(served, graded_plain):
+    """The served course, with nothing marked."""
+    with (
+        contextlib.closing(sqlite3.connect(graded_plain / "gradebook.db")) as fresh,
+        contextlib.closing(sqlite3.connect(served[0] / "gradebook.db", timeout=30)) as used,
+    ):
+        tables = used.execute("SELECT sql FROM sqlite_master WHERE type = 'table'").fetchall()
+        fresh.backup(used)
+        for (create,) in tables:  # those that the server made when it started
+            used.execute(create.replace("CREATE TABLE", "CREATE TABLE IF NOT EXISTS", 1))
+    return served[0]
+
+
+@pytest.fixture
+def tab(browser, served, shared_course):
+    """Opens a question in another tab of one browser, at a student's answer."""
+    context, tabs = browser.new_context(viewport={"width": 1366, "height": 650}), []
+
+    def open_tab(student=None, question=4, clock=False):
+        tabs.append(opened := Tab(context.new_page(), served[1]))
+        if clock:
+            opened.page.clock.install()
+        handle = context.request.post(f"{served[1]}find", data=student).json()["handle"] if student else ""
+        opened.open(f"question/{question}/#{handle}")
+        return opened
+
+    yield open_tab
+    context.close()
+    assert not [error for each in tabs for error in each.errors]

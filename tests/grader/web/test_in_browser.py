@@ -158,6 +158,7 @@ def test_a_plain_course_with_overrides_second_looks_and_failed_saves(plain_cours
     page.get_by_label("Item's text").fill(HOSTILE)
     page.keyboard.press("Enter")
     expect(page.locator("#rubric .choice")).to_have_count(1)
+    marking.press()
     assert page.locator(f"#rubric .choice {ACTIVE}").count() == 0
     marking.press("1")
     assert saved("ann", "show").manual == 1
@@ -166,6 +167,7 @@ def test_a_plain_course_with_overrides_second_looks_and_failed_saves(plain_cours
     marking.press("p")
     marking.type("9", "Enter")
     assert "from 0 to 3" in marking.text("#problem")
+    marking.carry_on()
     marking.press("f")
     assert saved("ann", "show").manual == 3
 
@@ -175,6 +177,7 @@ def test_a_plain_course_with_overrides_second_looks_and_failed_saves(plain_cours
     marking.type("0,5", "Enter", "Enter")
     assert "needs a reason" in marking.text("#problem")
     assert saved("bob", "mean_test").manual is None
+    marking.carry_on()
     marking.press("c")
     marking.type("Copied from the book.", "Enter")
     assert saved("bob", "mean_test").points == 0.5
@@ -184,7 +187,8 @@ def test_a_plain_course_with_overrides_second_looks_and_failed_saves(plain_cours
     assert not standings(plain_course, plain.NAME)["bob"].comments
 
     marking.open("question/4/")
-    marking.press("f", "f", "f")
+    for _ in range(3):
+        marking.press("f")
     plain.hand_in(plain_course, "cat", plain.solved(plain_cells, why="Second thoughts."))
     curvework(plain_course, "grade", plain.NAME)
     marking.open("question/4/")
@@ -196,6 +200,7 @@ def test_a_plain_course_with_overrides_second_looks_and_failed_saves(plain_cours
     assert (saved("cat", "why").manual, saved("cat", "why").needs_a_look) == (4, True)
     gradebook.execute("DROP TRIGGER fails")
     gradebook.close()
+    marking.carry_on()
     marking.find("cat")
     marking.press("Enter")
     assert (saved("cat", "why").manual, saved("cat", "why").needs_a_look) == (4, False)

@@ -1,5 +1,6 @@
 """The marking server's rules, through Flask's test client and nbgrader's own gradebook."""
 
+import re
 import shutil
 import socket
 
@@ -63,8 +64,8 @@ def test_only_its_own_page_is_answered(marker):
         assert refused.status_code == 403
         assert "token" not in refused.text
     assert client.get("/token/", headers={"Host": "other.invalid"}).status_code == 400
-    assert client.post("/token/names", headers={"Origin": "http://other.invalid"}).status_code == 403
-    assert marker.look(ESSAY, "ann")["name"] is None
+    assert client.post("/token/find", headers={"Origin": "http://other.invalid"}).status_code == 403
+    assert "ann" not in re.findall(r"\w+", str(marker.look(ESSAY, "ann")))
 
 
 def test_bad_input_is_refused_and_changes_nothing(marker):

@@ -1,19 +1,21 @@
-// Talking to the server, and saying so when that fails.
+// Talking to the server, saying so when that fails, and what every page shares.
 export const $ = (id) => document.getElementById(id);
 
-export async function ask(address, body) {
+export async function ask(address, body, options = {}) {
   let response;
   try {
-    response = await fetch(address, body === undefined ? {} : { method: "POST", body });
+    response = await fetch(address, body === undefined ? {} : { method: "POST", body, ...options });
   } catch {
-    throw new Error("`curvework mark` is not answering. Start it again, and open its new address.");
+    throw new Error("`curvework mark` is not answering. If it has stopped, start it again and open its new address.");
   }
   if (!response.ok) throw Object.assign(new Error(await response.text()), { stale: response.status === 409 });
   return response;
 }
 
+export const json = async (...request) => (await ask(...request)).json();
+
 export function report(problem) {
-  $("problem").textContent = problem;
+  $("cause").textContent = problem;
   $("problem").hidden = !problem;
 }
 
@@ -22,3 +24,18 @@ export function element(tag, properties, ...children) {
   made.append(...children);
   return made;
 }
+
+// Whether this tab shows names. The key holds the token, so each start of the server begins with them hidden.
+const NAMES = `names ${location.pathname.split("/")[1]}`;
+export const showsNames = () => sessionStorage.getItem(NAMES) === "true";
+export const setShowsNames = (shown) => sessionStorage.setItem(NAMES, shown);
+
+// A key that is held down repeats only in the box where it was pressed, and never presses a button twice.
+let pressedIn;
+addEventListener("keydown", (event) => {
+  if (!event.repeat) pressedIn = event.target;
+  else if (event.key !== "Tab" && (event.target !== pressedIn || (event.key === "Enter" && !event.shiftKey))) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}, { capture: true });

@@ -1,64 +1,20 @@
-// What each key does. Actions run one after another, and a failure drops those behind it: the page never moves past
-// a mark that was not saved.
-import { $, ask, report } from "./common.js";
+// What each key and button does.
+import { $, json, setShowsNames, showsNames } from "./common.js";
 import { editRubric } from "./editor.js";
-import { automatic, drawAnswer, drawClass, drawFinished, drawMark, most, paragraphs, states, used } from "./view.js";
+import * as sheet from "./sheet.js";
+import { answer, give, go, ticked } from "./sheet.js";
+import { enqueue, ignore, isBusy, isEarly, isStopped, resume, whenStopped } from "./turns.js";
+import { FULL, automatic, drawClass, drawFound, drawSaved, isTicked, states, used } from "./view.js";
 
-const PAUSE = 500; // milliseconds without typing, after which a comment is saved
-const visited = [];
-const typing = { points: false, words: false }; // which boxes hold something not yet saved
-let answer = null, queue = Promise.resolve(), failures = 0, pending = 0, acting = 0, timer;
+const move = (task) => enqueue(task, true);
+const overrideIsTyped = () => automatic && sheet.isUnsaved() && !sheet.isMarkOnItsWay();
 
-const json = async (address, body) => (await ask(address, body)).json();
-
-function enqueue(action) {
-  const failuresBefore = failures;
-  document.body.dataset.pending = ++pending;
-  queue = queue
-    .then(() => failures === failuresBefore && action())
-    .catch(async (error) => {
-      failures++;
-      report(error.saving ? `Not saved. ${error.message}` : error.message);
-      if (error.saving) $("saved").textContent = "";
-      if (error.stale) await json(`answer/${answer.handle}`).then(redraw, () => {});
-    })
-    .finally(() => (document.body.dataset.pending = --pending));
+function leave(task) {
+  if (overrideIsTyped()) sheet.giveOverride();
+  move(task);
 }
 
-function redraw(shown) {
-  answer = shown;
-  drawAnswer(answer);
-  drawMark(answer, typing);
-}
-
-async function save(change = {}) {
-  const sent = { points: $("points").value, words: $("words").value };
-  const mark = typing.points ? { met: null, typed: sent.points } : { met: answer.met, typed: answer.typed };
-  const body = { seen: answer.version, words: sent.words, ...mark, ...change };
-  if (automatic && (body.typed ?? "") === "" && body.words.trim()) body.typed = sent.points;
-  try {
-    Object.assign(answer, await json(`answer/${answer.handle}`, JSON.stringify({ ...body, typed: `${body.typed ?? ""}` })));
-  } catch (error) {
-    throw Object.assign(error, { saving: true });
-  }
-  for (const box in typing) typing[box] &&= $(box).value !== sent[box];
-  report("");
-  drawMark(answer, typing);
-  $("saved").textContent = "✓ Saved";
-}
-
-const saveTyping = () => answer && (typing.points || typing.words) && save();
-
-async function go(address, remember = true) {
-  await saveTyping();
-  const found = await json(address);
-  if (answer && remember && found.handle !== answer.handle) visited.push(answer.handle);
-  report("");
-  if (found.handle) return redraw(found);
-  answer = null;
-  drawClass((await json("class")).states);
-  drawFinished(found.finished);
-}
+const drawWholeClass = async () => drawClass((await json("class")).states);
 
 function step(by) {
   const handles = [...states.keys()];
@@ -66,96 +22,122 @@ function step(by) {
   return handles.length && go(`answer/${handles.at(index % handles.length)}`);
 }
 
-const onward = () => go(`next?after=${answer?.handle ?? ""}`);
-const earning = () => answer.items.filter((item) => item.points > 0).map((item) => item.id);
-const byRubric = (met) => save({ met, typed: null });
+function onward() {
+  if (automatic && states.size && ![...states.values()].includes("changed")) return step(1);
+  return go(`next?after=${answer?.handle ?? ""}`);
+}
 
-// Actions on an answer that a person marks, on any answer, and on the page itself.
+const again = (options) => go(answer ? `answer/${answer.handle}` : "next", options);
+
+async function visit({ handle, held, name }) {
+  if (!held) return go(`answer/${handle}`, { name });
+  await sheet.saveComment(true);
+  location.assign(`../../held/${handle}`);
+}
+
+const byRubric = (met) => give({ met, typed: null });
+const idsOf = (wanted) => answer.items.filter(wanted).map((item) => item.id);
+const earns = (item) => item.points > 0;
+
+function giveAndGo(met) {
+  byRubric(met);
+  move(onward);
+}
+
+// These rest on what is on screen: the first for an answer that a person marks, the second for any answer.
 const byHand = {
   toggle(index) {
-    const id = answer.items[index]?.id, met = answer.met ?? [];
-    const ticked = met.includes(id) ? met.filter((each) => each !== id) : [...met, id];
-    return id && byRubric(ticked.length ? ticked : null); // a zero is always given on purpose
+    const chosen = answer.items[index], before = ticked();
+    if (!chosen) return;
+    const met = idsOf((item) => isTicked(item, before) !== (item === chosen));
+    if (before?.includes(FULL) && !earns(chosen)) byRubric([FULL, ...idsOf((item) => !earns(item) && met.includes(item.id))]);
+    else byRubric(met.length ? met : null); // a zero is always given on purpose
   },
-  all: () => earning().length && byRubric(earning()),
-  except() {
-    const met = answer.met ?? [], earns = earning();
-    const swapped = [...earns.filter((id) => !met.includes(id)), ...met.filter((id) => !earns.includes(id))];
-    return earns.length && byRubric(swapped).then(onward);
-  },
-  full: () => (answer.total >= most && most > 0 ? byRubric(earning()) : save({ met: null, typed: most })).then(onward),
-  zero: () => (earning().length ? byRubric([]) : save({ met: null, typed: 0 })).then(onward),
-  edit: () => editRubric(answer, async (items) => {
-    const { updated } = await json("rubric", JSON.stringify({ seen: answer.items, items }));
-    drawClass((await json("class")).states);
-    redraw(await json(`answer/${answer.handle}`));
-    $("saved").textContent = `✓ Saved, and ${updated} updated`;
-  }),
+  all: () => answer.items.some(earns) && byRubric(idsOf(earns)),
+  except: () => answer.items.some(earns) && giveAndGo(idsOf((item) => isTicked(item, ticked()) !== earns(item))),
+  full: () => giveAndGo([FULL]),
+  zero: () => giveAndGo([]),
 };
 const onAnswer = {
-  override: () => save({ met: null, typed: $("points").value }),
-  clear: () => save({ met: null, typed: null, ...(automatic && { words: "" }) }),
-  reuse(index) {
-    const given = paragraphs($("words").value), text = used[index];
-    if (!text) return;
-    $("words").value = (given.includes(text) ? given.filter((each) => each !== text) : [...given, text]).join("\n\n");
-    typing.words = true;
-    return automatic ? drawMark(answer, typing) : save();
+  override: sheet.giveOverride,
+  clear: () => give({ met: null, typed: null, ...(automatic && { words: "" }) }),
+  reuse: (index) => used[index] && sheet.toggleParagraph(used[index]),
+  takeAutomatic: () => answer.superseded && move(async () => {
+    await sheet.takeAutomaticMarks();
+    await again();
+  }),
+  next() {
+    if (answer.state === "changed" && !sheet.isMarkOnItsWay() && !overrideIsTyped()) give({ met: answer.met, typed: answer.typed });
+    leave(onward);
   },
 };
+const whenFinished = { next: () => $("onward")?.click() };
+
+// These do the same whatever is on screen.
 const anywhere = {
-  async next() {
-    if (!answer) return $("onward")?.click();
-    if (answer.state === "changed") await save();
-    return automatic && ![...states.values()].includes("changed") ? step(1) : onward();
+  previous: () => leave(() => step(-1)),
+  following: () => leave(() => step(1)),
+  back: () => leave(() => sheet.visited.length && go(`answer/${sheet.visited.pop()}`, { remember: false })),
+  open: (handle) => leave(() => go(`answer/${handle}`)),
+  find: (wanted) => wanted.trim() && leave(async () => {
+    const found = await json("../../find", wanted);
+    $("find").value = "";
+    return found.several ? drawFound(found) : visit(found);
+  }),
+  choose(student) {
+    $("found").close();
+    move(() => visit(JSON.parse(student)));
   },
-  previous: () => step(-1),
-  following: () => step(1),
-  back: () => visited.length && go(`answer/${visited.pop()}`, false),
-  open: (handle) => go(`answer/${handle}`),
-  names: () => json("../../names", "").then(() => answer && go(`answer/${answer.handle}`)),
+  edit: () => !automatic && sheet.rubric && editRubric(sheet.rubric, (updated) => move(async () => {
+    await drawWholeClass();
+    await again({ ownRubric: true });
+    if (updated !== null) drawSaved(`✓ Saved, and ${updated} updated`);
+  })),
+  names() {
+    setShowsNames(!showsNames());
+    enqueue(sheet.showName);
+  },
   help: () => $("help").showModal(),
   model() {
     const parts = [...document.querySelectorAll(".asked")], open = parts.some((part) => !part.open);
     parts.forEach((part) => (part.open = open));
   },
-  async find(id) {
-    const { handle, held } = await json("../../find", id);
-    $("find").value = "";
-    return held ? location.assign(`../../held/${handle}`) : go(`answer/${handle}`);
-  },
 };
 
 function act(name, value) {
-  // Until the action is over, it is not known which student anything typed would belong to.
-  const lock = (by) => ($("words").readOnly = $("points").readOnly = (acting += by) > 0);
-  lock(1);
-  enqueue(() => ({ ...anywhere, ...(answer && onAnswer), ...(answer && !automatic && byHand) })[name]?.(value));
-  queue = queue.finally(() => lock(-1));
+  if (isStopped() || (isEarly() && !(name in anywhere))) return ignore();
+  $("too-soon").hidden = true;
+  ({ ...anywhere, ...(answer ? { ...onAnswer, ...(!automatic && byHand) } : whenFinished) })[name]?.(value);
+}
+
+// What is stored may have changed again, or a save may have gone through with its reply lost.
+function carryOn() {
+  resume();
+  move(async () => {
+    if (!states.size) await drawWholeClass();
+    await again();
+  });
 }
 
 const KEYS = {
-  a: "all", x: "except", f: "full", u: "clear", e: "edit", m: "model", n: "names", "?": "help", enter: "next",
-  arrowleft: "previous", arrowright: "following", backspace: "back",
+  a: "all", x: "except", f: "full", u: "clear", t: "takeAutomatic", e: "edit", m: "model", n: "names", "?": "help",
+  enter: "next", arrowleft: "previous", arrowright: "following", backspace: "back",
 };
 const BOXES = { c: "words", p: "points", "/": "find" };
 
 function keyInBox(event) {
   const box = event.target;
   if (event.key === "Escape") {
-    // Escape abandons an override, or points that were refused.
-    if (answer && box.id !== "find" && (automatic || (box.id === "points" && !$("problem").hidden))) {
-      Object.assign(typing, { points: false, words: !automatic && typing.words });
-      report("");
-      drawMark(answer, typing);
-    }
+    if (answer && automatic && box.id !== "find" && !isStopped()) sheet.dropOverride();
     return box.blur();
   }
+  const refused = box.readOnly || isStopped();
+  if (refused) ignore();
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
-  if (automatic && box.id === "points") return $("words").focus();
+  if (automatic && box.id === "points" && !refused) return $("words").focus();
   box.blur();
-  act(box.id === "find" ? "find" : automatic ? "override" : "next", box.value);
+  if (!refused) act(box.id === "find" ? "find" : automatic ? "override" : "next", box.value);
 }
 
 addEventListener("keydown", (event) => {
@@ -163,11 +145,15 @@ addEventListener("keydown", (event) => {
   if (event.target.matches("input, textarea")) return keyInBox(event);
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const key = event.key.toLowerCase(), digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  if (key in BOXES) {
-    $(BOXES[key]).focus();
+  if (key === "escape" && isStopped()) return isEarly() || event.repeat || carryOn();
+  if (key in BOXES && isStopped()) ignore(); // what follows may be meant for the next student
+  else if (key in BOXES) {
+    $(BOXES[key]).focus(); // even if it is too soon, so that the letters that follow are not taken for orders
     if (key === "p") $("points").select();
+    if ($(BOXES[key]).readOnly) ignore();
   } else if (key in KEYS || digit) {
-    if (event.repeat && !key.startsWith("arrow")) return; // a key held down must not mark the class
+    // Only the arrows repeat, and no faster than answers come, so that the page stops when the key is let go.
+    if (event.repeat && (!key.startsWith("arrow") || isBusy())) return;
     if (key in KEYS) act(KEYS[key]);
     else if (event.shiftKey) act("reuse", digit - 1);
     else act(digit === "0" ? "zero" : "toggle", digit - 1);
@@ -178,24 +164,18 @@ addEventListener("keydown", (event) => {
 addEventListener("click", (event) => {
   const control = event.target.closest("[data-act]");
   if (event.detail) event.target.closest("button, summary, a")?.blur(); // so that Enter still means "next"
+  // A double click is one click, except on the arrows.
+  if (event.detail > 1 && !["previous", "following"].includes(control?.dataset.act)) return event.preventDefault();
   if (control) act(control.dataset.act, control.dataset.value);
+  else if (event.target.closest("#carry-on")) carryOn();
   else if (event.target.matches("#answer img")) event.target.classList.toggle("large");
 });
 
-for (const box in typing) {
-  $(box).addEventListener("input", () => {
-    typing[box] = true;
-    $("saved").textContent = "";
-    clearTimeout(timer);
-    if (!automatic && box === "words") timer = setTimeout(() => enqueue(saveTyping), PAUSE);
-  });
-  $(box).addEventListener("blur", () => automatic || enqueue(saveTyping));
-}
-addEventListener("beforeunload", (event) => (typing.points || typing.words) && event.preventDefault());
+addEventListener("beforeunload", (event) => (sheet.isUnsaved() || $("editor").open) && event.preventDefault());
+whenStopped(sheet.forgetUnsavedMarks);
 
-enqueue(async () => {
-  drawClass((await json("class")).states);
+move(async () => {
+  await drawWholeClass();
   const asked = location.hash.slice(1);
-  if (states.has(asked)) return go(`answer/${asked}`);
-  return automatic && states.size && ![...states.values()].includes("changed") ? step(1) : onward();
+  return states.has(asked) ? go(`answer/${asked}`) : onward();
 });

@@ -1,6 +1,7 @@
 // Draws the marking page. Only HTML that the server has made inert goes into innerHTML.
 import { $, element } from "./common.js";
 
+export const FULL = "*"; // as in records/rubric.py
 export const most = Number($("desk").dataset.most);
 export const automatic = Boolean($("desk").dataset.automatic);
 export const states = new Map(); // each answer's state, by handle, in the order of marking
@@ -10,12 +11,16 @@ const STATES = { waiting: "To mark", changed: "Changed since it was marked" };
 
 const number = (value) => String(Number(value.toFixed(4)));
 export const paragraphs = (words) => words.split("\n\n").map((each) => each.trim()).filter(Boolean);
+export const isTicked = (item, met) => Boolean(met && (met.includes(item.id) || (item.points > 0 && met.includes(FULL))));
 
-function choice(action, index, key, pressed, ...content) {
+function choice(action, index, key, ...content) {
   const button = element("button", { className: "choice" }, element("kbd", {}, index < 9 ? key : "·"), ...content);
   Object.assign(button.dataset, { act: action, value: index });
-  button.setAttribute("aria-pressed", pressed);
   return button;
+}
+
+function press(list, pressed) {
+  [...list.children].forEach((button, index) => button.setAttribute("aria-pressed", pressed(index)));
 }
 
 export function drawClass(pairs) {
@@ -38,17 +43,38 @@ function drawProgress() {
   Object.assign($("progress"), { max: states.size || 1, value: done });
 }
 
+export function drawWho({ handle, name }) {
+  const place = `Answer ${[...states.keys()].indexOf(handle) + 1} of ${states.size}`;
+  $("who").textContent = name ? `${place}: ${name}` : place;
+}
+
+// Buttons are made here alone, and a save only presses them: one that was replaced in mid-click would lose the click.
 export function drawAnswer(answer) {
-  const place = `Answer ${[...states.keys()].indexOf(answer.handle) + 1} of ${states.size}`;
-  $("who").textContent = answer.name ? `${place}: ${answer.name}` : place;
+  drawWho(answer);
   $("answer").innerHTML = answer.html;
   Object.assign($("notebook"), { href: `../../notebook/${answer.handle}`, hidden: false });
   $("panel").hidden = false;
-  $("saved").textContent = "";
-  used.push(...answer.used.filter((text) => !used.includes(text)));
+  if (!automatic) drawRubric(answer);
+  for (const text of answer.used.filter((each) => !used.includes(each))) {
+    $("used").append(choice("reuse", used.length, `⇧${used.length + 1}`, element("span", {}, text)));
+    used.push(text);
+  }
   $("map").querySelector(".here")?.classList.remove("here");
   history.replaceState(null, "", `#${answer.handle}`);
   scrollTo(0, 0);
+}
+
+function drawRubric({ items, labels, total, keyChanged }) {
+  $("rubric").replaceChildren(...items.map((item, index) => choice(
+    "toggle", index, index + 1,
+    element("span", { innerHTML: labels[index] }),
+    element("b", {}, `${item.points < 0 ? "−" : "+"}${number(Math.abs(item.points))}`),
+  )));
+  $("rubric-note").textContent = [
+    !items.length && "No rubric yet: press E to make one, or P to type the points.",
+    items.length && total !== most && `The rubric adds up to ${number(total)}, not ${number(most)}.`,
+    keyChanged && "The key's rubric has changed: press E to compare.",
+  ].filter(Boolean).join(" ");
 }
 
 export function drawFinished(html) {
@@ -59,20 +85,17 @@ export function drawFinished(html) {
   history.replaceState(null, "", location.pathname);
 }
 
-export function drawMark(answer, typing) {
-  const base = answer.points === null ? null : answer.points - (answer.extra ?? 0);
-  if (!typing.points) $("points").value = base === null ? "" : number(base);
-  if (!typing.words && $("words").value.trim() !== answer.words) $("words").value = answer.words;
-  $("state").textContent = STATES[answer.state] ?? "";
-  $("origin").textContent = origin(answer);
-  $("rubric")?.replaceChildren(...answer.items.map((item, index) => choice(
-    "toggle", index, index + 1, Boolean(answer.met?.includes(item.id)),
-    element("span", { innerHTML: answer.labels[index] }),
-    element("b", {}, `${item.points < 0 ? "−" : "+"}${number(Math.abs(item.points))}`),
-  )));
+export function drawTicks(items, met) {
+  if (!automatic) press($("rubric"), (index) => isTicked(items[index], met));
   const given = paragraphs($("words").value);
-  $("used").replaceChildren(...used.map((text, index) =>
-    choice("reuse", index, `⇧${index + 1}`, given.includes(text), element("span", {}, text))));
+  press($("used"), (index) => given.includes(used[index]));
+}
+
+export function drawMark(answer, pointsAreTyped) {
+  if (!pointsAreTyped) $("points").value = answer.points === null ? "" : number(answer.points - (answer.extra ?? 0));
+  $("state").textContent = STATES[answer.state] ?? "";
+  $("origin").textContent = $("origin").title = origin(answer);
+  if (answer.state !== "changed") $("second-look")?.remove();
   if (squares.has(answer.handle)) {
     states.set(answer.handle, answer.state);
     squares.get(answer.handle).className = `is-${answer.state} here`;
@@ -80,16 +103,26 @@ export function drawMark(answer, typing) {
   drawProgress();
 }
 
-function origin({ auto, typed, extra, items, total, keyChanged }) {
+export function drawSaved(text, waiting = false) {
+  Object.assign($("saved"), { textContent: text, className: waiting ? "waiting" : "" });
+}
+
+export function drawFound({ several, count }) {
+  const rest = count > several.length ? `. These are the first ${several.length}` : "";
+  $("found-count").textContent = `${count} students match${rest}`;
+  $("found-students").replaceChildren(...several.map((student) => {
+    const button = element("button", { className: "choice" }, student.name);
+    Object.assign(button.dataset, { act: "choose", value: JSON.stringify(student) });
+    return button;
+  }));
+  $("found").showModal();
+}
+
+function origin({ auto, met, typed, extra, items }) {
   const notes = [];
-  if (automatic && auto !== null) {
-    notes.push(typed === null ? "The automatic mark. Press P to override it." : `Overridden from ${number(auto)}.`);
-  } else if (!automatic) {
-    if (!items.length) notes.push("No rubric yet: press E to make one, or P to type the points.");
-    else if (typed !== null) notes.push("These points were typed, here or in formgrader. Ticking an item replaces them.");
-    if (items.length && total !== most) notes.push(`The rubric adds up to ${number(total)}, not ${number(most)}.`);
-    if (keyChanged) notes.push("The key's rubric has changed: press E to compare.");
-  }
-  if (extra) notes.push(`Formgrader adds ${number(extra)} of extra credit.`);
+  if (automatic && auto !== null) notes.push(typed === null ? "Automatic. Press P to override it." : `Overridden from ${number(auto)}.`);
+  else if (met?.includes(FULL)) notes.push("Given as full marks.");
+  else if (typed !== null && items.length) notes.push("Typed. A tick replaces it.");
+  if (extra) notes.push(`Plus ${number(extra)} of extra credit.`);
   return notes.join(" ");
 }
