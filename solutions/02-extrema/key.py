@@ -99,7 +99,7 @@ def age_interval(wages: DataFrame) -> Number:
         fieller(curve),
         Mistake("delta", vertex(curve).interval(), "This is the delta interval. Read the Fieller columns."),
         Mistake("experience", fieller(curve.refit(powers(wages.exper, 2))), "This is for experience. Fit `age`."),
-        lesson="The estimate is 44.9 years of age, and again the interval reaches further to the right.",
+        lesson="The parabola peaks at 44.9 years of age, and again the interval reaches further to the right.",
     )
 
 
@@ -252,7 +252,10 @@ def peak_interval(kuznets: Fit, logs: np.ndarray, peak_dollars: float) -> Number
         Mistake("log-dollars", peak.interval(), "These ends are in log dollars. Take `np.exp` of each.", KUZNETS),
         Mistake("one-se", dollars(peak.value + sides), "You went one standard error each way. Multiply it by t first."),
         Mistake(
-            "fieller", dollars(fieller(curve)), "This is Fieller's interval. The delta one is `lower` and `upper`."
+            "fieller",
+            dollars(fieller(curve)),
+            "This is Fieller's interval. It is a sound one, but the question asks for the delta method's: `lower` and "
+            "`upper`.",
         ),
         also=ends[1:],
     )
@@ -398,9 +401,9 @@ def verdict(countries: DataFrame, logs: np.ndarray, kuznets: Fit) -> Choice:
     section=KUZNETS,
     rubric=[
         Criterion(1, "Says that the curve is concave, and gives the peak and an interval in dollars"),
-        Criterion(1, "Rests the claim of a rise and a fall on an interval inside the data, not on the square alone"),
+        Criterion(1, "Rests a rise and a fall on an interval inside the data, and notes or checks the assumed shape"),
         Criterion(1, "Gives the verdict without the poorest, and explains that most of the rising side is lost"),
-        Criterion(1, "States a real limit, such as cause, change within a country, or the assumed shape"),
+        Criterion(1, "States another real limit, such as cause or change within a country"),
     ],
 )
 def write_up(parabola: Fit, logs: np.ndarray, verdict: str) -> dict[str, str]:
