@@ -69,7 +69,7 @@ def age_curve(wages: DataFrame) -> Model:
         Mistake("no-square", ols(y, age), "This is a straight line. Put the square inside `I()`."),
         Mistake("square-alone", ols(y, age**2), "The square is there, but `age` itself is missing.", LOWER_TERMS),
         Mistake("raw-wage", ols(wages.wage, age, age**2), "The response should be `log_wage`, not `wage`.", DATA),
-        lesson="Its b₂ is negative, so it bends downward. It peaks at 45 years, inside the data: a rise, then a fall.",
+        lesson="Its b₂ is negative, so it bends downward. It peaks at 45, which, as in week 2, does not prove a fall.",
     )
 
 
