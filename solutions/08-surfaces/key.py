@@ -154,7 +154,7 @@ def method() -> Choice:
         Mistake("joined", "joined line", "A joined line can change its slope at 70, but it cannot step up."),
         Mistake("polynomial", "quadratic", "A quadratic bends everywhere, and has no coefficient for a step at 70."),
         Mistake("spline", "cubic spline", "A cubic spline is smooth at its knots, so it would blur the step."),
-        lesson="That is week 5's model, which week 6 called broken. Its jump at 70 is the number that you want.",
+        lesson="That is week 5's model, which week 6 called broken. But a bend can pose as a jump: read on.",
     )
 
 
