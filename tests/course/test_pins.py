@@ -1,5 +1,6 @@
 """`make demo` installs the pinned versions, so they must suit every Python that the project claims."""
 
+import site
 import tomllib
 from importlib import metadata
 
@@ -18,7 +19,8 @@ PINS = {canonicalize_name(pin.name): pin for pin in map(Requirement, filter(None
 @pytest.mark.parametrize("python", PYTHONS)
 def test_every_pin_admits(python):
     """Only the installed version can be asked without the network, so it must be the pinned one."""
-    installed = {canonicalize_name(each.name): each for each in metadata.distributions()}
+    found = metadata.distributions(path=site.getsitepackages())  # setuptools adds its own copies to sys.path
+    installed = {canonicalize_name(each.name): each for each in found}
     pinned = {name: installed[name] for name in PINS.keys() & installed.keys()}
     assert len(pinned) > 0.9 * len(PINS)
     assert [name for name, each in pinned.items() if each.version not in PINS[name].specifier] == [], "run make install"

@@ -18,6 +18,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from pandas import DataFrame
 from traitlets.config import Config
 
+from .internals import skip_formatting_tracebacks
 from .job import MOST_TEXT_PER_CELL, SHOWN_TYPES
 from .recorder import TEST_FILE, Recorder, Stream, clean
 
@@ -52,9 +53,6 @@ class _Hook(DisplayHook):
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
         self.shell.recorder.display(format_dict)
 
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
 
 class _Publisher(DisplayPublisher):
     shell: Any
@@ -70,16 +68,10 @@ class NotebookShell(InteractiveShell):
     recorder: Recorder
     display_formatter: Any
 
-    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
-        self.note(evalue)
-
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         self.note(sys.exception())  # IPython's own formatting takes longer than most cells
 
     showsyntaxerror = showindentationerror = show_usage_error = showtraceback
-
-    def _format_exception_for_storage(self, exception: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
 
     def note(self, error: BaseException | None) -> None:
         if error is not None and self.recorder.failure is None:
@@ -142,6 +134,7 @@ def make_shell() -> NotebookShell:
     config.HistoryManager.enabled = False  # it would start a thread, and a fork must have none
     shell = NotebookShell.instance(config=config, displayhook_class=_Hook, display_pub_class=_Publisher)
     shell.recorder = Recorder()
+    skip_formatting_tracebacks(shell)
     shell.input_transformer_manager = _Transformer()
     shell.display_formatter.active_types = list(SHOWN_TYPES)
     shell.user_ns["exit"] = shell.user_ns["quit"] = ExitAutocall(shell)

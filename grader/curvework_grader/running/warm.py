@@ -11,7 +11,7 @@ from .shell import NotebookShell, make_shell
 # One small analysis of the usual kind: it loads the fonts, the formula parser and the table formatters.
 REHEARSAL = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate, string
-import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw, pandas.plotting._matplotlib
+import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw
 from curvework.answers.capture import capture
 from curvework.answers.plain import PACKED
 from pydantic_core import to_json
@@ -36,6 +36,7 @@ for size in (8, 10, 12):
 axes.text(10, 2, r"$\\mathdefault{10^{2}}$")
 axes.contour([10, 12], [1, 2], [[0, 1], [1, 2]])
 axes.legend()
+pd.plotting.table(axes, data.head(1)).remove()  # it loads all of pandas' plotting
 for answer in (axes, curve, line, line.params, line.rsquared, 1.5, 2, [1, 2], "yes"):
     to_json(capture(answer), context=PACKED)
 """

@@ -18,6 +18,7 @@ import traceback
 from typing import Any
 
 from . import sandboxes
+from .internals import always_fork
 from .shell import NotebookShell
 from .warm import preload, warm_shell
 
@@ -28,6 +29,7 @@ PR_SET_CHILD_SUBREAPER = 36
 def serve_forks(control: socket.socket) -> None:
     gc.disable()  # imports and short notebooks make little garbage
     shell = warm_shell(rehearse=True)
+    always_fork()
     gc.set_threshold(50_000)
     gc.freeze()
     gc.enable()

@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 from nbgrader.api import Gradebook
 
 import edits
+from curvework_grader.authoring.attempts import model_answers
 from curvework_grader.demo.simulate import simulate_class
 from curvework_grader.pipeline.examine import examine, job_for, read
 from curvework_grader.running import sandboxes
@@ -87,7 +88,19 @@ def test_a_job_carries_no_key(course):
     assignment = load(course)
     submission = read(assignment, {"a.ipynb": notebook_bytes(worked(course, "s1", **BLANK))}, {})
     sent = pickle.dumps(job_for(assignment, submission, confined=True))
-    assert b"own_data" not in sent and b"mark_here" not in sent and b"Mistake" not in sent and b"cw.Draw" in sent
+    assert b"cw.Draw" in sent
+    key = (course / "solutions" / WEEK / "key.py").read_text(encoding="utf-8")
+    source = "\n".join(cell.source for cell in assignment.week.assignment)
+    hidden = [line for slot in assignment.templates[0].slots for line in slot.full.splitlines() if "mark_here" in line]
+    secrets = {
+        "the key": {line.strip() for line in key.splitlines() if len(line.strip()) > 30 and line.strip() not in source},
+        "model answers": {max(answer.splitlines(), key=len) for answer in model_answers(assignment).values()},
+        "hidden tests": set(hidden),
+    }
+    for kind, lines in secrets.items():
+        assert lines, kind
+        assert [line for line in lines if line.encode() in sent] == [], kind
+    assert b"curvework_grader.keys" not in sent
 
 
 def test_whose_id_it_is(course):

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
-from matplotlib._pylab_helpers import Gcf
+from matplotlib._pylab_helpers import Gcf  # private in name only: it is documented, and every backend uses it
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure

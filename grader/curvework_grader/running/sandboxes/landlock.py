@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...files import GRADER
-from . import pools
+from ..internals import keep_locks_private
 from .interface import Sandbox
 
 LEAST_LANDLOCK = 3  # the first that covers truncation
@@ -86,7 +86,7 @@ class Landlock(Sandbox):
     def enter(self, scratch: str) -> None:
         from py_landlock import AccessFs, restrict_self
 
-        pools.use_private_memory()
+        keep_locks_private()
         special = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.IOCTL_DEV
         self._without_peers.add_path_rule(scratch, access=~special)
         _drop_capabilities()
