@@ -124,7 +124,8 @@ def hand_in(folder, student, notebook=None, week=WEEK, when=None, **answers):
 
 def standings(folder, week=WEEK):
     from curvework_grader.course.folder import Course
-    from curvework_grader.records.book import Book, open_gradebook
+    from curvework_grader.records.book import Book
+    from curvework_grader.records.opening import open_gradebook
 
     course = Course.open(folder)
     with open_gradebook(course) as gradebook:

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .course.database import url_of
 from .course.settings import RECORDS_FOLDER, SETTINGS_FILE, load_settings
 
 if TYPE_CHECKING:
@@ -18,10 +19,11 @@ def configure_nbgrader(config: Any, folder: Path) -> None:
     records = folder / RECORDS_FOLDER
     records.mkdir(parents=True, exist_ok=True)
     config.CourseDirectory.root = str(records)
+    config.CourseDirectory.db_url = url_of(records / "gradebook.db")
     config.CourseDirectory.course_id = settings.course_id
     config.ClearSolutions.code_stub = {"python": ""}
     config.ExecutePreprocessor.timeout = settings.limits.cell_seconds
-    config.AssignLatePenalties.plugin_class = "curvework_grader.records.lateness.CoursePolicy"
+    config.AssignLatePenalties.plugin_class = "curvework_grader.records.late_plugin.CoursePolicy"
     config.CoursePolicy.course_folder = str(folder)
     # Never nbgrader's default, which is a folder that every user of the machine can write to.
     config.Exchange.root = str(settings.exchange_from(folder) or records / "exchange")

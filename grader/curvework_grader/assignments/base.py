@@ -33,7 +33,7 @@ class Assignment(ABC):
     name: str
     sources: dict[str, NotebookNode]  # the instructor's notebooks
     files: dict[str, bytes]  # what goes out beside them
-    key_files: dict[str, bytes]
+    basis: str  # taken before anything else is read, so that an edit in between counts as a change
 
     own_data: ClassVar[bool]  # each student's data come from the id that they type
     proven: ClassVar[bool]  # `curvework build` has shown that the instructor's own answers pass
@@ -59,6 +59,14 @@ class Assignment(ABC):
     @abstractmethod
     def write_source(self) -> None:
         """Bring nbgrader's source folder up to date."""
+
+    def data_digests(self) -> dict[str, str]:
+        """Fingerprints of the data that must not change under work that has been marked."""
+        return {}
+
+    def check_copy(self, submission: Submission) -> None:
+        """Raises Hold if it was worked on other data than it would be marked on."""
+        return
 
     @property
     def lesson_file(self) -> str | None:

@@ -10,6 +10,7 @@ from nbgrader.api import MissingEntry
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.preprocessors import Execute
 
+from ..course.basis import basis_of
 from ..course.folder import Course
 from ..errors import CourseError
 from ..files import read_folder
@@ -28,14 +29,14 @@ class PlainAssignment(Assignment):
 
     @classmethod
     def load(cls, course: Course, name: str) -> "PlainAssignment":
-        folder = course.path("source", name)
+        basis, folder = basis_of(course, name), course.path("source", name)
         files = without_ignored(read_folder(folder), course.directory.ignore)
         notebooks = [Path(file) for file in files if file.endswith(".ipynb") and "/" not in file]
         if not notebooks:
             raise CourseError(f"{folder} has no notebook. Put the instructor's version there.")
         sources = {path.stem: _read_plain_source(course, name, folder / path) for path in notebooks}
         beside = {file: data for file, data in files.items() if not file.endswith(".ipynb")}
-        return cls(course, name, sources, beside, {})
+        return cls(course, name, sources, beside, basis)
 
     @cached_property
     def limits(self) -> Limits:

@@ -1,14 +1,16 @@
 """The assignment of one of our weeks, marked by its key."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from curvework.answers.plain import TextAnswer
 from curvework.data.draws import canonical_id
 
+from ..course.basis import basis_of
 from ..course.folder import Course
 from ..errors import Hold
-from ..files import read_folder, write_folder
+from ..files import write_folder
 from ..keys.declare import Written
 from ..keys.load import KeyFault
 from ..marking.executed import Executed, trouble
@@ -16,11 +18,14 @@ from ..marking.follow import Marker
 from ..marking.identity import BLANK
 from ..marking.notebook import mark_notebook
 from ..running.job import Limits
+from ..submissions.submission import Submission
 from ..submissions.template import Slot
 from ..weeks.compose import source_assignment, to_bytes
-from ..weeks.released import check_unchanged
+from ..weeks.released import check_unchanged, data_digests
 from ..weeks.week import Week
 from .base import Assignment, Examined
+
+SEEDED_DRAW = re.compile(rb'cw\.Draw\(student_id, week=\\"([\w.-]+)\\", term=\\"([\w.-]+)\\"')  # as JSON spells it
 
 
 @dataclass(frozen=True)
@@ -32,10 +37,8 @@ class WeekAssignment(Assignment):
 
     @classmethod
     def load(cls, course: Course, name: str) -> "WeekAssignment":
-        week = Week.of(course, name)
-        # Read before the key is loaded, so that an edit in between counts as a change at the next grading.
-        key_files = {file: data for file, data in read_folder(week.folder).items() if file.endswith(".py")}
-        return cls(course, name, {week.assignment_path.stem: source_assignment(week)}, week.files, key_files, week)
+        week, basis = Week.of(course, name), basis_of(course, name)
+        return cls(course, name, {week.assignment_path.stem: source_assignment(week)}, week.files, basis, week)
 
     @cached_property
     def limits(self) -> Limits:
@@ -53,6 +56,19 @@ class WeekAssignment(Assignment):
 
     def check_gradable(self) -> None:
         check_unchanged(self.course.folder, self.week)
+
+    def data_digests(self) -> dict[str, str]:
+        return data_digests(self.week)
+
+    def check_copy(self, submission: Submission) -> None:
+        found = (each for content in submission.originals.values() for each in SEEDED_DRAW.findall(content))
+        named = {(week.decode(), seed.decode()) for week, seed in found}
+        if named and (self.name, self.week.term_seed) not in named:
+            week, seed = min(named)
+            raise Hold(
+                f'It drew its data for the week "{week}" and the term_seed "{seed}", which are not this course\'s. '
+                "If course.toml was changed, put that back. Otherwise ask for this term's notebook."
+            )
 
     def write_source(self) -> None:
         sources = {f"{notebook}.ipynb": to_bytes(source) for notebook, source in self.sources.items()}

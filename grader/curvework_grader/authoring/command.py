@@ -2,7 +2,7 @@
 
 from ..assignments import WeekAssignment
 from ..course.folder import Course
-from ..records.book import open_gradebook
+from ..records.opening import open_gradebook
 from ..running.executors import Workers
 from ..weeks.released import check_unchanged
 from ..weeks.week import Week

@@ -10,7 +10,7 @@ from ..course.folder import Course
 from ..course.settings import RECORDS_FOLDER, SETTINGS_FILE
 from ..errors import CourseError
 from ..files import GRADER, is_litter, read_folder, write_atomically
-from ..records.book import open_gradebook
+from ..records.opening import open_gradebook
 from .publish import publish, student_files
 
 # An installed copy carries the content inside the package. A checkout has it at the root.

@@ -6,10 +6,10 @@ import os
 import sys
 
 from ..errors import CourseError
-from . import authoring, exporting, grading, releasing, reviewing
+from . import authoring, exporting, grading, releasing, reviewing, students
 from .common import app, errors
 
-__all__ = ["app", "authoring", "exporting", "grading", "main", "releasing", "reviewing"]
+__all__ = ["app", "authoring", "exporting", "grading", "main", "releasing", "reviewing", "students"]
 
 
 def main() -> None:

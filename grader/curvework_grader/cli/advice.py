@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from ..course.folder import Course
     from ..records.standing import Standing
 
-FORMATS = {"canvas": "canvas", "moodle": "moodle --worksheet WORKSHEET.csv"}
-
 
 def tally(words: Iterable[str]) -> str:
     return ", ".join(f"{number:,} {word}" for word, number in sorted(Counter(words).items()))
@@ -20,12 +18,13 @@ def tally(words: Iterable[str]) -> str:
 
 def export_command(course: "Course", name: str) -> str:
     """The export that suits the LMS from which the week's work came."""
-    from ..lms.tables import source_of
-    from ..records.book import open_gradebook
+    from ..lms.systems import commonest
+    from ..records.opening import open_gradebook
+    from ..records.receipts import sources_used
 
     with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
-        file_format = FORMATS.get(source_of(connection, name) or "", "csv")
-    return f"curvework export {shlex.quote(name)} --format {file_format} --output marks.csv"
+        system = commonest(sources_used(connection, name))
+    return f"curvework export {shlex.quote(name)} {system.export_options} --output marks.csv"
 
 
 def say_next_step(course: "Course", name: str, standings: Iterable["Standing"]) -> None:

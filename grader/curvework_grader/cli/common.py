@@ -2,12 +2,14 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
+
+from ..errors import CourseError
 
 if TYPE_CHECKING:
     from ..course.folder import Course
@@ -33,10 +35,29 @@ def say(text: str = "") -> None:
     console.print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text))
 
 
-def open_course() -> "Course":
+def open_course(with_every_week: bool = True) -> "Course":
+    """With its records up to date. Unless told otherwise, it must still have each week that has work."""
     from ..course.folder import Course
+    from ..records.opening import open_gradebook
+    from ..records.renaming import students_by_week
+    from ..records.save import unchecked_results
 
-    return Course.open()
+    course = Course.open()
+    if course.gradebook_file and not course.gradebook_file.exists():
+        return course
+    with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
+        with_work, unchecked = students_by_week(connection), unchecked_results(connection)
+    for lost in sorted(with_work.keys() - course.assignments()) if with_every_week else ():
+        place = "course/course.toml and solutions/" if course.settings else "source/"
+        raise CourseError(
+            f"{lost} has students' work, but the course no longer has it. Put it back under that name in {place}, "
+            f"or take its work and marks out of the term with `curvework withdraw {lost}`."
+        )
+    if unchecked:
+        from ..pipeline.upgrade import check_old_marks
+
+        check_old_marks(course)
+    return course
 
 
 def start_warming() -> None:
@@ -52,6 +73,11 @@ def shown(path: Path) -> Path:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def section(heading: str, lines: Iterable[str]) -> None:
+    if listed := [f"  {' '.join(line.split())}" for line in lines]:
+        say("\n".join([f"{heading}:", *listed]))
 
 
 @contextlib.contextmanager

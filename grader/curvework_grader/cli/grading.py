@@ -29,6 +29,8 @@ def grade(
         Path | None, typer.Argument(metavar="[ARCHIVE]", help="An LMS download, or a folder or zip of notebooks.")
     ] = None,
     worksheet: Worksheet = None,
+    on_time: Annotated[bool, typer.Option("--on-time", help="Work whose download gave no time was not late.")] = False,
+    latest: Annotated[bool, typer.Option("--latest", help="This download counts, whatever came before.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Run every notebook again, changed or not.")] = False,
     jobs: Jobs = None,
     no_sandbox: NoSandbox = False,
@@ -39,7 +41,7 @@ def grade(
     if not cluster:
         start_warming()
     from ..assignments import Assignment
-    from ..lms.intake import take_in
+    from ..lms.intake import call_on_time, take_in
     from ..pipeline import grading
     from ..running import executors
 
@@ -48,8 +50,10 @@ def grade(
     assignment = Assignment.load(course, name)
     gc.freeze()  # a large class makes the collector run, and it need not search the libraries each time
     with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
-        if intake := take_in(assignment, archive, worksheet):
+        if intake := take_in(assignment, archive, worksheet, latest):
             tell_intake(intake)
+        if on_time:
+            say(f"Taken as on time: {count(len(call_on_time(assignment)), 'submission')} that had no time.")
         if not course.submitters(name):
             where = shown(course.path("submitted", name, "STUDENT"))
             raise CourseError(f"{name} has no submissions. Give the LMS download after WEEK, or put them in {where}.")

@@ -47,7 +47,10 @@ def mark(
     with progress_bar("Updating feedback") as progress:
         standings = refresh_feedback(open_course(), name, not no_sandbox, progress)  # course.toml may have changed
     say(f"{name}: {tally(standing.status for standing in standings.values())}.")
-    if any(standing.result is None and standing.status != "missing" for standing in standings.values()):
+    if any(
+        (standing.result is None or standing.awaits_grading) and standing.status != "missing"
+        for standing in standings.values()
+    ):
         say(f"Work that curvework has not graded got no new feedback. Next: curvework grade {name}")
     else:
         say("Feedback is up to date.")

@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import json
 import logging
 import os
 import re
@@ -9,8 +10,10 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, tzinfo
+from datetime import tzinfo
+from functools import cached_property
 from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
 
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
@@ -21,6 +24,7 @@ from traitlets.config import Application, Config
 
 from ..errors import CourseError
 from ..files import is_litter
+from .database import file_of, url_of
 from .settings import SETTINGS_FILE, Settings, WeekSettings, load_settings
 
 QUIET = logging.getLogger("curvework.nbgrader")  # nbgrader's steps narrate; our commands report for themselves
@@ -47,7 +51,9 @@ class Course:
         if not has_config and not (folder / "source").is_dir():
             raise CourseError(f"{folder} is not a course. Change to your course's folder, or run `curvework init DIR`.")
         try:
-            return cls(folder, settings, *_configured(folder))
+            course = cls(folder, settings, *_configured(folder))
+            course.zone.utcoffset(None)  # an unknown zone is reported now
+            return course
         except Exception as error:
             raise CourseError(f"nbgrader_config.py failed: {type(error).__name__}: {error}. Mend it.") from error
 
@@ -58,9 +64,22 @@ class Course:
             )
         return self.settings
 
+    @cached_property
+    def _chosen_zone(self) -> ZoneInfo | None:
+        if self.settings:
+            return self.settings.zone
+        if name := self.config.Curvework.get("time_zone"):
+            return ZoneInfo(name)
+        name = self.config.Exchange.get("timezone")  # nbgrader also takes abbreviations, which name no place
+        return ZoneInfo(name) if name and name in available_timezones() else None
+
     @property
     def zone(self) -> tzinfo:
-        return self.settings.zone if self.settings else UTC
+        return self._chosen_zone or ZoneInfo("UTC")
+
+    @property
+    def has_zone(self) -> bool:
+        return self._chosen_zone is not None
 
     @property
     def records(self) -> Path:
@@ -71,6 +90,14 @@ class Course:
     def cache(self) -> Path:
         """What can be made again, such as stored runs."""
         return self.records / ".curvework"
+
+    @property
+    def journal(self) -> Path:
+        return self.records / "journal"
+
+    @property
+    def has_been_graded(self) -> bool:
+        return (self.cache / "runs").is_dir()
 
     def week(self, name: str) -> WeekSettings | None:
         """None for a plain nbgrader assignment."""
@@ -83,7 +110,14 @@ class Course:
     def assignments(self) -> list[str]:
         weeks = list(self.settings.weeks) if self.settings else []
         plain = self._matches(self.path("source", "\0"))
-        return weeks + [name for name in plain if name not in weeks]
+        return weeks + [name for name in plain if name not in weeks and not self._is_left_over(name)]
+
+    def _is_left_over(self, name: str) -> bool:
+        """What `build` wrote for a week that has since been removed or renamed."""
+        for notebook in self.path("source", name).glob("*.ipynb") if self.settings else ():
+            with contextlib.suppress(ValueError, LookupError, TypeError):
+                return bool(json.loads(notebook.read_bytes())["metadata"]["curvework"]["week"] == name)
+        return False
 
     def resolve(self, given: str) -> str:
         """An assignment's name, from that name in any letter case or from a week's number."""
@@ -93,7 +127,7 @@ class Course:
         wanted = Path(given.strip()).name.casefold()
         numbered = re.compile(rf"0*{int(wanted)}(?!\d)") if wanted.isdecimal() else None
         found = [name for name in names if name.casefold() == wanted or (numbered and numbered.match(name))]
-        found = [name for name in found if self.week(name)] or found  # a renamed week leaves its old folder in source/
+        found = [name for name in found if self.week(name)] or found
         if len(found) != 1:
             listed = ", ".join(found or names) or "none yet"
             advice = " A new week needs a [weeks.NAME] table in course/course.toml." * bool(self.settings and not found)
@@ -113,7 +147,17 @@ class Course:
         names = (path[len(before) : -len(after)] for path in paths)
         return sorted(name for name in names if not is_litter(name))
 
+    @property
+    def gradebook_file(self) -> Path | None:
+        return file_of(self.directory.db_url)
+
     def gradebook(self) -> Gradebook:
+        file = self.gradebook_file
+        if file and file.is_file() and not file.stat().st_size and self.has_been_graded:
+            raise CourseError(
+                f"{file} is empty, though work has been graded here. Restore it from a backup. If you have none, "
+                "delete it and grade each week again: only the marks that people gave will be lost."
+            )
         self.records.mkdir(parents=True, exist_ok=True)
         # nbgrader runs `alembic` from PATH to stamp a new gradebook, and the environment may not be activated.
         scripts, search = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
@@ -129,6 +173,13 @@ class Course:
         root = self.config.Exchange.get("root")
         return self.folder / root if root else None
 
+    @property
+    def inbound(self) -> Path | None:
+        """Where students hand in."""
+        return (
+            self.exchange / self.directory.course_id / "inbound" if self.exchange and self.directory.course_id else None
+        )
+
     def outbound(self, assignment: str) -> Path | None:
         """Where students fetch it from."""
         return self.exchange and self.exchange / self.directory.course_id / "outbound" / assignment
@@ -139,8 +190,7 @@ class Course:
         paths = [self.folder, self.records, self.folder / "solutions", self.exchange]
         paths += [self.records / getattr(self.directory, f"{step}_directory") for step in steps]
         paths.append(Path("/usr/local/share/nbgrader"))
-        if self.directory.db_url.startswith("sqlite:///"):
-            paths.append(Path(self.directory.db_url.removeprefix("sqlite:///")))
+        paths.append(self.gradebook_file)
         return tuple(str(path) for path in paths if path)
 
     @contextlib.contextmanager
@@ -180,5 +230,5 @@ def _configured(folder: Path) -> tuple[Config, CourseDirectory]:
 
 
 def _absolute(db_url: str) -> str:
-    path = db_url.removeprefix("sqlite:///")
-    return db_url if path == db_url else f"sqlite:///{Path(path).absolute()}"
+    file = file_of(db_url)
+    return url_of(file.absolute(), db_url) if file else db_url

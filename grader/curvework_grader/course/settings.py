@@ -60,16 +60,6 @@ class WeekSettings(Section):
     extensions: dict[str, Deadline] = {}
     excused: list[str] = []
 
-    def extension_for(self, student: str) -> datetime | None:
-        return next((until for listed, until in self.extensions.items() if _same_id(listed, student)), None)
-
-    def excuses(self, student: str) -> bool:
-        return any(_same_id(listed, student) for listed in self.excused)
-
-
-def _same_id(one: str, other: str) -> bool:
-    return one.strip().casefold() == other.strip().casefold()
-
 
 class Settings(Section):
     format: Literal[1] = 1

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from ..assignments import WeekAssignment
 from ..authoring.attempts import model_answers, worked_notebook
 from ..files import write_folder
-from ..submissions.submission import TIMESTAMP
+from ..submissions.files import TIMESTAMP
 from ..weeks.compose import to_bytes
 
 PREFIX = "sim-"

@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import stat
+import time
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from typing import BinaryIO
 
 from ..errors import CourseError
 from ..files import is_litter
-from ..submissions.submission import MOST_BYTES
+from ..submissions.files import MOST_BYTES
 
 MOST_FILES = 100_000
 MOST_TOTAL_BYTES = 20 * 10**9
@@ -26,6 +27,7 @@ MOST_NAME_BYTES, MOST_PATH_BYTES = 240, 1_000
 class Member:
     size: int
     read: Callable[[], bytes]
+    dated: float = 0  # when it was last changed, by whichever clock wrote it
 
 
 Members = dict[str, Member]
@@ -38,10 +40,14 @@ def open_archive(path: Path) -> Iterator[Members]:
     elif not path.is_file():
         raise CourseError(f"{path} does not exist. Give the zip that you downloaded, or a folder.")
     elif path.suffix.casefold() == ".ipynb":
-        yield _checked(str(path), iter([(path.name, False, Member(path.stat().st_size, path.read_bytes))]))
+        yield _checked(str(path), iter([(path.name, False, _on_disk(path, path.stat()))]))
     else:
         with open_zip(path, str(path)) as members:
             yield members
+
+
+def _on_disk(path: Path, found: os.stat_result) -> Member:
+    return Member(found.st_size, path.read_bytes, found.st_mtime)
 
 
 def folder_members(folder: Path) -> Members:
@@ -52,7 +58,7 @@ def folder_members(folder: Path) -> Members:
                 yield from entries(path)
             else:
                 name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
-                yield name, not stat.S_ISREG(found.st_mode), Member(found.st_size, path.read_bytes)
+                yield name, not stat.S_ISREG(found.st_mode), _on_disk(path, found)
 
     return _checked(str(folder), entries(folder))
 
@@ -68,7 +74,12 @@ def open_zip(file: Path | BinaryIO, label: str) -> Iterator[Members]:
         if not info.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
             with contextlib.suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        return name, stat.S_ISLNK(info.external_attr >> 16), Member(info.file_size, functools.partial(read, info))
+        dated = time.mktime((*info.date_time, 0, 0, -1)) if info.date_time[0] > 1980 else 0  # 1980 is a zip's "no date"
+        return (
+            name,
+            stat.S_ISLNK(info.external_attr >> 16),
+            Member(info.file_size, functools.partial(read, info), dated),
+        )
 
     with _reading(label):
         packed = zipfile.ZipFile(file)

@@ -35,6 +35,7 @@ class ClassList:
     people: list[Person]
     id_column: str
     notes: list[str]
+    canvas_points: dict[str, float]  # of each assignment, by its heading
 
 
 def read_class_list(path: Path, id_column: str | None = None) -> ClassList:
@@ -78,7 +79,13 @@ def read_class_list(path: Path, id_column: str | None = None) -> ClassList:
                 notes.append(f'{person.id} has no "{sheet.header[sources[0]]}", so "{sheet.header[source]}" was used.')
     if not found:
         raise CourseError(f"{path} lists no students. Export the class list again.")
-    return ClassList(list(found.values()), sheet.header[sources[0]], notes)
+    return ClassList(list(found.values()), sheet.header[sources[0]], notes, _canvas_points(sheet))
+
+
+def _canvas_points(sheet: Sheet) -> dict[str, float]:
+    rows = (row for row in sheet.rows.values() if "pointspossible" in map(squash, row))
+    cells = zip(sheet.header, next(rows, ()), strict=False)
+    return {title: float(cell.replace(",", ".")) for title, cell in cells if re.fullmatch(r"\d+([.,]\d\d?)?", cell)}
 
 
 def _columns(sheet: Sheet) -> dict[str, int]:

@@ -1,16 +1,14 @@
 """An attempt's files as they will be stored, with only those times that a student could not have written."""
 
 import io
-from datetime import UTC
 
 from ..errors import CourseError
-from ..submissions.submission import LATE_MARKER, MOST_BYTES, MOST_FILES, SECRET, TIMESTAMP
+from ..submissions.files import LATE_MARKER, MOST_BYTES, MOST_FILES, SECRET, TIMESTAMP
 from .archive import open_zip, size_of
 from .download import Attempt, is_notebook
 
 MOST_ZIP_DEPTH = 3
 STAMPS = (TIMESTAMP, LATE_MARKER, SECRET)
-LATE_TEXT = b"The LMS says that this is late, but not by how much.\n"
 
 
 def contents(attempt: Attempt, notes: list[str] | None = None) -> dict[str, bytes]:
@@ -24,10 +22,6 @@ def contents(attempt: Attempt, notes: list[str] | None = None) -> dict[str, byte
             notes.append(f"{top} was uploaded by the student, so it is not believed, and is kept as uploaded-{top}.")
             name = f"uploaded-{name}"
         files[name] = content
-    if attempt.when:
-        files[TIMESTAMP] = f"{attempt.when.astimezone(UTC).replace(tzinfo=None).isoformat(' ')} UTC".encode()
-    elif attempt.late:
-        files[LATE_MARKER] = LATE_TEXT
     return files
 
 

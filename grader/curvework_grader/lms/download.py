@@ -4,13 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Literal
 
 from ..records.people import Person
+from ..records.receipts import Timing
 from .archive import Members
-
-Source = Literal["canvas", "moodle", "blackboard", "plain", "exchange"]
-LMS = ("canvas", "moodle", "blackboard")
 
 
 @dataclass
@@ -18,7 +15,7 @@ class Attempt:
     account: str  # who, in the source's own terms: a Canvas user id, a Moodle participant id, a username
     who: Person  # all that the source says of them
     files: Members = field(default_factory=dict)
-    when: datetime | None = None
+    timing: Timing = field(default_factory=Timing)
     late: bool = False  # by a time that the source does not give
     serial: float | None = None  # orders attempts that have no time
     address: str = ""  # what the source needs in order to take feedback back
@@ -29,7 +26,7 @@ class Attempt:
 
 @dataclass
 class Download:
-    source: Source
+    source: str
     attempts: list[Attempt] = field(default_factory=list)
     unplaced: dict[str, str] = field(default_factory=dict)  # by file, the reason
     notes: list[str] = field(default_factory=list)
@@ -37,9 +34,14 @@ class Download:
     def by_account(self) -> dict[str, list[Attempt]]:
         """Each student's attempts, the latest last."""
         found = defaultdict(list)
-        for attempt in sorted(self.attempts, key=lambda a: a.when.timestamp() if a.when else a.serial or 0):
+        for attempt in sorted(self.attempts, key=_order):
             found[attempt.account].append(attempt)
         return dict(sorted(found.items()))
+
+
+def _order(attempt: Attempt) -> tuple[datetime, float]:
+    """One download's times are all in one zone."""
+    return (attempt.timing.written or datetime.min).replace(tzinfo=None), attempt.serial or 0
 
 
 def is_notebook(name: str) -> bool:

@@ -10,12 +10,18 @@ NEVER_WRITTEN = (".db", ".db-journal", ".sqlite", ".ipynb", ".toml", ".py", ".md
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
 
 
+def remove_output(course: Course, path: Path) -> None:
+    """A file of an earlier export would have old marks. Anybody else's is left."""
+    if path.is_file() and (course.cache / "written" / digest(path.read_bytes())).is_file():
+        path.unlink()
+
+
 def write_output(course: Course, path: Path, content: bytes, overwrite: bool) -> None:
     """What curvework wrote, and nobody has changed since, can be made again. Any other file needs `overwrite`."""
     target, written = path.resolve(), course.cache / "written"
     guarded = [course.records / getattr(course.directory, f"{step}_directory") for step in STEPS]
     guarded += [course.records / "earlier", course.cache, course.folder / "solutions", course.folder / "notebooks"]
-    guarded += [Path(course.directory.db_url.removeprefix("sqlite:///")), *filter(None, [course.exchange])]
+    guarded += [course.journal, course.records / "backups", *filter(None, [course.gradebook_file, course.exchange])]
     if target.suffix.casefold() in NEVER_WRITTEN or any(target.is_relative_to(each.resolve()) for each in guarded):
         raise CourseError(f"{path} could be a gradebook, a submission or a course file. Choose another --output.")
     if path.exists() and not path.is_file():

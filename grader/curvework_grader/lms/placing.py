@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from ..records.people import People, Person, folder_name, squash
-from .download import LMS, Attempt, Source
+from .download import Attempt
+from .systems import Lms
 
 
 @dataclass
@@ -17,10 +18,10 @@ class Placing:
     notes: list[str] = field(default_factory=list)
 
 
-def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded: Mapping[str, str]) -> Placing:
+def place(system: Lms, latest: Mapping[str, Attempt], known: People, recorded: Mapping[str, str]) -> Placing:
     """`recorded` gives the student for each account that an earlier download of this week had."""
     placing, has_roster = Placing(), known.has_roster
-    holders = {student: account for account, student in recorded.items()} if source in LMS else {}
+    holders = {student: account for account, student in recorded.items()} if system.has_accounts else {}
     doubtful: dict[str, list[Person]] = {}
     for account, attempt in latest.items():
         sure, before = _by_id(attempt.who, known), known.by_id.get(recorded.get(account, ""))
@@ -33,7 +34,7 @@ def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded
         elif before:
             placing.students[account] = before.id
         else:
-            doubtful[account] = sure or _candidates(source, attempt, known)
+            doubtful[account] = sure or _candidates(system, attempt, known)
     wanted = Counter(person.id for found in doubtful.values() for person in found)
     typed = Counter(attempt.typed_id for attempt in latest.values())
     for account, found in doubtful.items():
@@ -48,7 +49,7 @@ def place(source: Source, latest: Mapping[str, Attempt], known: People, recorded
             doubt = "is anonymous" if attempt.who == Person() else "is ambiguous by name"
             placing.notes.append(f"{label} {doubt}, and is {student} by the id typed in the notebook.")
         else:
-            student = _newcomer(source, attempt, known)
+            student = _newcomer(system, attempt, known)
             if found:
                 choices = " or ".join(person.id for person in found[:5])
                 placing.notes.append(f"{label} is ambiguous: they may be {choices}. Their work is under {student}.")
@@ -73,16 +74,17 @@ def _by_id(who: Person, known: People) -> list[Person]:
         alike = (each for each in listed if not (each.canvas_id or each.name) or each.name_keys & who.name_keys)
         by_lms_id = (each for each in listed if each.lms_user_id == who.canvas_id and not each.canvas_id)
         return known.find("canvas", who.canvas_id) or list(by_lms_id) or [p for p in alike if not p.contradicts(who)]
-    return known.find("own", who.id) or known.find("id", *who.ids) or known.find("other", *who.ids)
+    found = known.find("own", who.id) or known.find("id", *who.ids) or known.find("other", *who.ids)
+    return found or (known.called(who.id) if who.id else [])
 
 
-def _candidates(source: Source, attempt: Attempt, known: People) -> list[Person]:
+def _candidates(system: Lms, attempt: Attempt, known: People) -> list[Person]:
     """Namesakes or, failing those, the owner of the typed id, unless theirs is plainly another name."""
     who = attempt.who
-    if source == "exchange":
+    if system.name == "exchange":
         return []
     found = [person for person in known.find("name", *who.name_keys) if not person.contradicts(who)]
-    if found or source not in LMS:
+    if found or not system.has_accounts:
         return found
     owners = known.find("id", attempt.typed_id) or known.find("other", attempt.typed_id)
     if who == Person():  # anonymous marking gives a new account each week
@@ -90,15 +92,15 @@ def _candidates(source: Source, attempt: Attempt, known: People) -> list[Person]
     return [p for p in owners if not p.contradicts(who) and (not who.name or squash(p.last_name) in squash(who.name))]
 
 
-def _newcomer(source: Source, attempt: Attempt, known: People) -> str:
+def _newcomer(system: Lms, attempt: Attempt, known: People) -> str:
     wanted = attempt.account
-    if source == "moodle":  # its participant ids last for one assignment
+    if system.name == "moodle":  # its participant ids last for one assignment
         wanted = re.sub(r"[\s,]+", "-", attempt.who.name.casefold().strip(". -")) or f"anon-{attempt.account}"
     student = base = folder_name(wanted)
     copy = 1
-    while known.find("own", student):
+    while known.find("own", student) or known.find("former", student):
         copy += 1
         student = f"{base}-{copy}"
-    name = attempt.who.name if source in LMS or " " in attempt.who.name else ""
-    known.add(replace(attempt.who, id=student, name=name, provisional=source in LMS))
+    name = attempt.who.name if system.has_accounts or " " in attempt.who.name else ""
+    known.add(replace(attempt.who, id=student, name=name, provisional=system.has_accounts))
     return student

@@ -5,18 +5,18 @@ import zipfile
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..assignments import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
 from ..pipeline import grading
-from ..submissions.submission import SECRET
-from .exchange import send_feedback
-from .marks import why_not_final
+from ..records.book import Book
+from ..records.opening import open_gradebook
+from ..submissions.files import SECRET
 from .output import write_output
-from .rename import open_records
-from .tables import history_of
+from .systems import SYSTEMS
+from .systems.base import why_not_final
+from .systems.exchange import send_feedback
 
 
 @dataclass
@@ -31,26 +31,29 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
         raise CourseError(f"{week} has no submissions. Run `curvework grade {week}` first.")
     returned, packs = Returned(), defaultdict[str, dict[str, Path]](dict)
     with course.locked():
-        with open_records(course) as gradebook, gradebook.engine.connect() as connection:
-            history = history_of(connection, week)
         summary = grading.grade(Assignment.load(course, week), None)
+        with open_gradebook(course) as gradebook:
+            book = Book(course, gradebook, week)
+            histories = book.deadlines.histories
+            behind = {student for student, each in summary.standings.items() if not book.feedback_is_current(each)}
         for student, standing in summary.standings.items():
             folder = course.path("feedback", week, student)
             pages = {page.stem: page for page in sorted(folder.glob("*.html"))}
             why = why_not_final(standing)
-            if student in summary.not_run or not (why or pages):
+            if student in behind and not why:
                 why = f"its feedback is out of date. Run `curvework grade {week}`."
             if why:
                 returned.left_out += [(student, why)] * (standing.status != "missing")
                 continue
             # A corrected notebook that came by email does not change where the student looks for feedback.
-            came = next((row for row in reversed(history[student]) if row.taken and row.source != "plain"), None)
-            route, secret = _route(came), folder / SECRET
+            came = next((r for r in reversed(histories.get(student, ())) if r.taken and r.source != "plain"), None)
+            prefix = SYSTEMS[came.source].feedback_prefix(came) if came else None
+            route, secret = came.source if came and prefix else "plain", folder / SECRET
             if route == "plain" and course.exchange and secret.is_file() and secret.stat().st_size:
                 route = "exchange"
                 send_feedback(course, secret.read_bytes(), _by_own_names(course, week, student, pages))
             else:
-                prefix = f"{student}/" if route == "plain" or not came else came.address + "/" * (route == "moodle")
+                prefix = prefix or f"{student}/"
                 packs[route] |= {f"{prefix}{name}-feedback.html": page for name, page in pages.items()}
             returned.sent[route] += 1
         for number, (route, files) in enumerate(sorted(packs.items())):
@@ -59,16 +62,9 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
                 path = output.with_stem(f"{output.stem}-{route}") if number else output
             write_output(course, path, _zipped(files), overwrite or not output)
             returned.zips[route] = path
-        for route in {"canvas", "moodle", "plain"} - packs.keys():  # an old zip may hold work that is now held
+        for route in SYSTEMS.keys() - packs.keys():  # an old zip may hold work that is now held
             (course.records / "returns" / f"{week}-{route}.zip").unlink(missing_ok=True)
     return returned
-
-
-def _route(came: Any) -> str:
-    """Canvas takes a file back only under the id of an upload."""
-    if came and (came.source == "moodle" or (came.source == "canvas" and came.serial)):
-        return str(came.source)
-    return "plain"
 
 
 def _by_own_names(course: Course, week: str, student: str, pages: dict[str, Path]) -> dict[str, Path]:

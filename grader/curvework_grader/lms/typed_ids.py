@@ -5,15 +5,17 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Engine
 
 from curvework.data.draws import canonical_id
 
+from ..course.folder import Course
 from ..errors import Hold
-from ..records.people import People, save_people
+from ..records.journal import Change, record
+from ..records.people import People
+from ..records.receipts import typed_ids
 from ..submissions.notebook import read_cells
 from .download import is_notebook
-from .tables import attempts
 
 
 def typed_id(files: dict[str, bytes]) -> str:
@@ -27,14 +29,13 @@ def typed_id(files: dict[str, bytes]) -> str:
     return found.pop().encode(errors="replace").decode() if len(found) == 1 else ""
 
 
-def accept_typed_ids(connection: Connection) -> None:
+def accept_typed_ids(course: Course, engine: Engine) -> None:
     """With no roster, only the notebooks say what the students' ids are.
 
     An id becomes a student's second id if, in the first week that it was used, nobody else used it.
     """
-    known = People.load(connection)
-    rows = connection.execute(select(attempts).where(attempts.c.taken > 0).order_by(attempts.c.taken))
-    current = {(row.assignment, row.student_id): row.typed_id for row in rows}
+    with engine.connect() as connection:
+        known, current = People.load(connection), typed_ids(connection)
     users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for (week, student), typed in sorted(current.items()):
         users[typed][week].append(student)
@@ -45,11 +46,7 @@ def accept_typed_ids(connection: Connection) -> None:
         if canonical_id(typed) and len({*first, *owners}) == 1:
             accepted.setdefault(first[0], typed)
     provisional = (person for person in known.by_id.values() if person.provisional)
-    save_people(
-        connection,
-        (
-            replace(p, lms_user_id=accepted.get(p.id, ""))
-            for p in provisional
-            if p.lms_user_id != accepted.get(p.id, "")
-        ),
-    )
+    changed = [
+        replace(p, lms_user_id=accepted.get(p.id, "")) for p in provisional if p.lms_user_id != accepted.get(p.id, "")
+    ]
+    record(course, engine, Change(people=changed))

@@ -42,6 +42,5 @@ class Result(BaseModel, frozen=True):
     notes: list[str] = Field(default_factory=list)  # repairs and the like, for the TA
     typed_id: str | None = None
     id_flag: str | None = None
-    late_by_unknown_time: bool = False
     # For each mark entered by a person, the digest of the answer that they saw.
     reviewed: dict[str, str] = Field(default_factory=dict)

@@ -24,7 +24,8 @@ def run_control(assignment: Assignment, workers: Workers, runs: RunStore, confin
     """Raises if the machine is at fault. Returns a warning if the instructor's answers merely fail a test."""
     job = job_for(assignment, _model_submission(assignment), confined, draw=False)
     try:
-        run = runs.load(CONTROL, job) or workers.executor.submit(run_job, job).result()
+        stored = runs.load(CONTROL, job)
+        run = stored.run if stored else workers.executor.submit(run_job, job).result()
     except Exception as error:
         raise CourseError(f"The source notebook could not be run, so nothing was recorded. {error}") from error
     warning = _check(assignment, run)

@@ -1,43 +1,32 @@
 """Save one submission's result, its executed notebook and its feedback, together or not at all."""
 
-import contextlib
 import shutil
 from collections.abc import Mapping
-
-from sqlalchemy.exc import SQLAlchemyError
 
 from ..assignments import Assignment
 from ..files import write_folder
 from ..marking.executed import Executed
 from ..marking.verdict import Result
 from ..records.book import Book
-from ..records.save import save_feedback_fingerprint, save_result
-from ..records.standing import Standing
+from ..records.save import save_result
+from ..records.standing import Grounds, Standing
 from ..reports.autograded import autograded_notebook
 from ..reports.feedback import feedback_page
 from ..reports.markup import rationed
-from ..submissions.submission import SECRET, TIMESTAMP
+from ..submissions.files import SECRET, TIMESTAMP
 from .entry import Entry
 
 MOST_COPIED_BYTES = 1_000_000  # formgrader shows a notebook's pictures from autograded/; large data stay out
 
 
 def deliver(
-    assignment: Assignment, book: Book, entry: Entry, result: Result, fingerprint: str, notebooks: list[Executed]
+    assignment: Assignment, book: Book, entry: Entry, result: Result, grounds: Grounds, notebooks: list[Executed]
 ) -> None:
     """The gradebook is committed last, so a run that is killed before then does this student again."""
-    known = {"submission_digest": entry.digest, "late_by_unknown_time": entry.late_by_unknown_time}
-    result = result.model_copy(update=known)
+    result = result.model_copy(update={"submission_digest": entry.digest})
     with book.transaction() as connection:
-        standing = save_result(connection, book, entry.student, result, fingerprint, entry.handed_in)
+        standing = save_result(connection, book, entry.student, result, grounds)
         _write_files(assignment, standing, result, notebooks, entry.files)
-        save_feedback_fingerprint(connection, book, entry.student, standing.shown_fingerprint)
-
-
-def withdraw(assignment: Assignment, book: Book, entry: Entry, result: Result) -> None:
-    """After a failure to write. If even this fails, the student is still held as pending or as not graded."""
-    with contextlib.suppress(OSError, SQLAlchemyError):
-        deliver(assignment, book, entry, result, "", [])
 
 
 @rationed()
@@ -47,21 +36,22 @@ def _write_files(
     feedback, autograded = (
         assignment.course.path(s, assignment.name, standing.student) for s in ("feedback", "autograded")
     )
-    if standing.status == "held" or not notebooks:
-        for folder in (feedback, autograded):
-            shutil.rmtree(folder, ignore_errors=True)
-    if standing.status == "held":
-        return
+    if not notebooks:
+        shutil.rmtree(autograded, ignore_errors=True)
     # nbgrader reads the time back, and would misread the student's own spelling of it.
     stamp = {TIMESTAMP: f"{standing.handed_in:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if standing.handed_in else {}
     stamp |= {SECRET: files[SECRET]} if SECRET in files else {}
     lesson = assignment.lesson_file
     ran = {each.notebook.template: each for each in notebooks}
-    pages = {
-        f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)
-        for t in assignment.templates
-    }
-    write_folder(feedback, {name: page.encode(errors="replace") for name, page in pages.items()} | stamp)
+    if standing.status == "held":
+        shutil.rmtree(feedback, ignore_errors=True)
+    else:
+        pages = {
+            f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)
+            for t in assignment.templates
+        }
+        sealed = {name: (page + standing.seal).encode(errors="replace") for name, page in pages.items()}
+        write_folder(feedback, sealed | stamp)
     if notebooks:
         executed = {
             f"{t.name}.ipynb": autograded_notebook(each, result.verdicts, assignment.limits) for t, each in ran.items()

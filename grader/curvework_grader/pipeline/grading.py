@@ -4,19 +4,20 @@ from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
-from ..assignments import Assignment, Examined
+from ..assignments import Assignment
 from ..marking.identity import Identities
-from ..records.book import Book, open_gradebook
-from ..records.register import register
-from ..records.save import set_pending
+from ..records.book import Book
+from ..records.opening import open_gradebook
+from ..records.register import promise_data, register
+from ..records.restamp import restamp
+from ..records.runs import StoredRun
 from ..records.standing import Standing
 from ..running.executors import Workers
 from ..running.job import Run
 from ..running.supervise import run_job
 from .control import run_control
-from .entry import Entry
 from .examine import examine
-from .steps import Steps, Work
+from .steps import Marked, Steps, Work
 
 Progress = Callable[[int, int], None]
 RECORDED_TOGETHER = 12
@@ -47,25 +48,30 @@ def grade(
     with course.locked(), open_gradebook(course) as gradebook:
         register(assignment, gradebook)
         book = Book(course, gradebook, assignment.name)
+        book.deadlines.check()
+        promise_data(assignment, book)
+        restamp(book)
         steps = Steps(assignment, book, confined)
         before, submitters = book.standings(), course.submitters(assignment.name)
-        chosen = [student for student in submitters if only is None or student in only]
-        stale = [student for student in chosen if force or not steps.marks_are_current(before[student])]
-        todo = stale + sorted(s for s in set(chosen) - set(stale) if not book.feedback_is_current(before[s]))
-        summary = Summary(unchanged=len(chosen) - len(todo))
+        chosen = [before[student] for student in submitters if only is None or student in only]
+        stale = [
+            each.student
+            for each in chosen
+            if force or steps.is_outdated(each) or (workers and not steps.is_by_this_version(each))
+        ]
+        todo = sorted({*stale, *(each.student for each in chosen if not book.feedback_is_current(each))})
+        summary = Summary(unchanged=len(chosen) - len(todo), warnings=book.deadlines.warnings())
         if workers and stale and not assignment.proven:
             summary.warnings += run_control(assignment, workers, steps.runs, confined)
-        set_pending(book, stale, True)
 
-        identities = Identities({student: set() for student in submitters} | book.aliases())
+        identities = Identities(book.deadlines.people.aliases())
         doubtful = _FirstPass(steps, identities, summary).work_through(todo, workers, force, progress)
-        doubtful += _newly_doubtful(identities, [before[student] for student in sorted(before.keys() - set(todo))])
+        doubtful += _newly_doubtful(identities, [before[student] for student in sorted(set(submitters) - set(todo))])
         _settle_ids(steps, identities, doubtful, summary)
-        # As after an upgrade: what could not be run here keeps the marks that it had.
-        set_pending(book, [student for student in summary.not_run if steps.is_what_was_marked(before[student])], False)
 
-        summary.standings = book.standings() if todo or doubtful else before
-        book.save_penalties(summary.standings.values())
+        after = book.standings() if todo or doubtful else before
+        book.save_penalties(after.values())
+        summary.standings = steps.gate.apply(after)
         return summary
 
 
@@ -75,7 +81,7 @@ class _FirstPass:
     def __init__(self, steps: Steps, identities: Identities, summary: Summary) -> None:
         self._steps, self._identities, self._summary = steps, identities, summary
         self._running: dict[Future[Run], Work] = {}
-        self._marked: list[tuple[Entry, Examined]] = []
+        self._marked: list[Marked] = []
         self._doubtful: list[str] = []
 
     def work_through(self, students: list[str], workers: Workers | None, force: bool, progress: Progress) -> list[str]:
@@ -99,9 +105,9 @@ class _FirstPass:
         entry = self._steps.entry(student)
         with self._steps.holding(entry):
             work = self._steps.prepare(entry)
-            if not force and (run := self._steps.runs.load(student, work.job)):
+            if not force and (stored := self._steps.runs.load(student, work.job, any_runner=not workers)):
                 self._summary.from_stored_runs += 1
-                self._mark(work, run)
+                self._mark(work, stored)
             elif workers:
                 self._running[workers.executor.submit(run_job, work.job)] = work
             else:
@@ -109,19 +115,18 @@ class _FirstPass:
 
     def _collect(self, future: Future[Run], work: Work) -> None:
         with self._steps.holding(work.entry):
-            run = future.result()
-            self._steps.runs.save(work.entry.student, work.job, run)
+            stored = self._steps.runs.save(work.entry.student, work.job, future.result())
             self._summary.ran += 1
-            self._mark(work, run)
+            self._mark(work, stored)
 
-    def _mark(self, work: Work, run: Run) -> None:
-        student, examined = work.entry.student, examine(self._steps.assignment, work.submission, run)
+    def _mark(self, work: Work, stored: StoredRun) -> None:
+        student, examined = work.entry.student, examine(self._steps.assignment, work.submission, stored.run)
         if examined.typed_id:
             self._identities.saw(student, examined.typed_id)
         if examined.typed_id and not self._identities.is_own(student, examined.typed_id):
             self._doubtful.append(student)
         else:
-            self._marked.append((work.entry, examined))
+            self._marked.append(Marked(work.entry, examined, stored.label))
 
     def _record_marked(self) -> None:
         self._steps.record_together(self._marked)
@@ -140,8 +145,8 @@ def _settle_ids(steps: Steps, identities: Identities, students: list[str], summa
     for entry in map(steps.entry, students):
         with steps.holding(entry):
             work = steps.prepare(entry)
-            if run := steps.runs.load(entry.student, work.job):
-                examined = examine(steps.assignment, work.submission, run)
-                steps.record(entry, examined, identities.check(entry.student, examined.typed_id or ""))
+            if stored := steps.runs.load(entry.student, work.job, any_runner=True):
+                examined = examine(steps.assignment, work.submission, stored.run)
+                steps.record(entry, examined, stored.label, identities.check(entry.student, examined.typed_id or ""))
             else:
                 summary.not_run.append(entry.student)

@@ -1,6 +1,7 @@
 """The steps of one submission on either side of its run. Whatever goes wrong in them holds that submission alone."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,20 +9,26 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from ..assignments import Assignment, Examined
 from ..errors import Hold
+from ..files import GRADER, digest, files_under
 from ..marking.identity import IdCheck
 from ..marking.verdict import Result
 from ..records.book import Book
-from ..records.runs import RunStore
-from ..records.standing import Standing
+from ..records.gate import Gate
+from ..records.packages import Packages
+from ..records.runs import Label, RunStore, runner_version
+from ..records.standing import Grounds, Standing
 from ..running.job import Job
 from ..running.supervise import engine_hold
 from ..submissions.submission import Submission
-from .deliver import deliver, withdraw
+from .deliver import deliver
 from .entry import Entry, load_entry
 from .examine import job_for, read
-from .freshness import fingerprint, marks_are_ours, shared_fingerprint
 
-NO_TIME = "The LMS says that it is late, but not by how much. Give the time in `curvework mark`."
+
+@functools.cache
+def _grader_version() -> str:
+    own = (path for name, path in files_under(GRADER).items() if not name.startswith("bundled/"))
+    return digest(*(path.read_bytes() for path in own))
 
 
 @dataclass(frozen=True)
@@ -31,36 +38,45 @@ class Work:
     job: Job
 
 
+@dataclass(frozen=True)
+class Marked:
+    entry: Entry
+    examined: Examined
+    label: Label
+
+
 class Steps:
     def __init__(self, assignment: Assignment, book: Book, confined: bool) -> None:
         self.assignment, self.book, self.confined = assignment, book, confined
         self.runs = RunStore(assignment.course.cache / "runs" / assignment.name)
-        self._decisions = book.decisions()
-        self._shared = shared_fingerprint(assignment, book)
+        self.gate = Gate(book, assignment.basis)
+        self._version = digest(_grader_version(), assignment.files)
 
     def entry(self, student: str) -> Entry:
-        return load_entry(self.assignment, student, self._decisions)
+        return load_entry(self.book, student)
 
-    def marks_are_current(self, standing: Standing) -> bool:
-        """The files are not kept for grading, so that memory does not grow with the class."""
-        return marks_are_ours(standing) and standing.fingerprint == fingerprint(
-            self._shared, self.entry(standing.student)
-        )
+    def grounds(self, entry: Entry, packages: Packages, runner: str = "") -> Grounds:
+        version = self._version + (runner or runner_version())
+        return Grounds(
+            basis=self.assignment.basis, choices=entry.choices, packages=packages, disk_state=entry.disk_state,
+            grader=version,
+        )  # fmt: skip
 
-    def is_what_was_marked(self, standing: Standing) -> bool:
-        result = standing.result if standing.fingerprint else None
-        return result is not None and result.submission_digest == self.entry(standing.student).digest
+    def is_outdated(self, standing: Standing) -> bool:
+        return standing.result is None or self.gate.outdated(standing) is not None
+
+    def is_by_this_version(self, standing: Standing) -> bool:
+        return standing.grounds.grader == self._version + runner_version()
 
     def prepare(self, entry: Entry) -> Work:
-        if entry.problem:
-            raise entry.problem
-        if entry.late_by_unknown_time and self.book.penalties.apply:
-            raise Hold(NO_TIME)
-        submission = read(self.assignment, entry.files, entry.decided)
+        if entry.unreadable:
+            raise entry.unreadable
+        submission = read(self.assignment, entry.files, entry.choices)
+        self.assignment.check_copy(submission)
         return Work(entry, submission, job_for(self.assignment, submission, self.confined))
 
-    def record(self, entry: Entry, examined: Examined, check: IdCheck) -> None:
-        held = check.holds and "use-id" not in entry.decided
+    def record(self, entry: Entry, examined: Examined, label: Label, check: IdCheck) -> None:
+        held = check.holds and "use-id" not in entry.choices
         result = Result(
             held=f"{check.flag} Settle it in `curvework mark`." if held else None,
             verdicts=[] if held else examined.verdicts,
@@ -69,18 +85,18 @@ class Steps:
             id_flag=check.flag,
         )
         notebooks = [] if held else examined.notebooks
-        deliver(self.assignment, self.book, entry, result, fingerprint(self._shared, entry), notebooks)
+        deliver(self.assignment, self.book, entry, result, self.grounds(entry, label.packages, label.runner), notebooks)
 
-    def record_together(self, batch: list[tuple[Entry, Examined]]) -> None:
+    def record_together(self, batch: list[Marked]) -> None:
         """Work that uses its author's own id, in one commit: each commit waits for the disk four times."""
         try:
             with self.book.transaction():
-                for entry, examined in batch:
-                    self.record(entry, examined, IdCheck())
+                for each in batch:
+                    self.record(each.entry, each.examined, each.label, IdCheck())
         except Exception:  # one at a time, only the submission at fault is held
-            for entry, examined in batch:
-                with self.holding(entry):
-                    self.record(entry, examined, IdCheck())
+            for each in batch:
+                with self.holding(each.entry):
+                    self.record(each.entry, each.examined, each.label, IdCheck())
 
     @contextlib.contextmanager
     def holding(self, entry: Entry) -> Iterator[None]:
@@ -88,11 +104,17 @@ class Steps:
             try:
                 yield
             except Hold as hold:
-                if hold.passing:
-                    self.runs.forget(entry.student)
-                settled = "" if hold.passing else fingerprint(self._shared, entry)
-                deliver(self.assignment, self.book, entry, Result(held=str(hold)), settled, [])
+                self._hold(entry, hold)
         except Exception as error:
             cause = error.orig if isinstance(error, SQLAlchemyError) and hasattr(error, "orig") else error
             reason = f"{type(cause).__name__}: {cause}".partition("\n")[0].encode(errors="replace").decode()
-            withdraw(self.assignment, self.book, entry, Result(held=str(engine_hold(reason))))
+            # If even this fails, the gate still withholds whatever is out of date.
+            with contextlib.suppress(OSError, SQLAlchemyError):
+                self._hold(entry, engine_hold(reason))
+
+    def _hold(self, entry: Entry, hold: Hold) -> None:
+        grounds = self.grounds(entry, self.runs.packages(entry.student))
+        if hold.passing:
+            self.runs.forget(entry.student)
+            grounds = grounds.model_copy(update={"grader": ""})
+        deliver(self.assignment, self.book, entry, Result(held=str(hold)), grounds, [])

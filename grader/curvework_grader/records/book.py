@@ -1,33 +1,39 @@
 """One assignment in nbgrader's gradebook. Its tables are read and written in bulk: its own API commits cell by cell."""
 
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import UTC
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 from nbgrader import api
 from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
+from ..course.dates import naive_utc
 from ..course.folder import Course
 from ..marking.verdict import Result
-from .lateness import Penalties, deadline, seconds_late
-from .standing import NOT_GRADED, Mark, Place, Standing, status_of
-from .tables import create_tables, decisions, people, results
+from .arrival import Arrival
+from .lateness import Deadlines, Penalties
+from .standing import NOT_GRADED, Grounds, Mark, Place, Standing, status_of
+from .tables import (
+    assignments,
+    cells,
+    comments,
+    decisions,
+    grades,
+    notebooks,
+    results,
+    submissions,
+    submitted_notebooks,
+)
 
-# "use-id" marks against that id, "use-file" chooses between copies, "handed-in" gives the time, in ISO 8601.
-Decision = Literal["use-id", "use-file", "handed-in"]
-
-assignments, notebooks, cells = (each.__table__ for each in (api.Assignment, api.Notebook, api.BaseCell))
-students, grades, comments = (each.__table__ for each in (api.Student, api.Grade, api.Comment))
-submissions, submitted_notebooks = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
-
-
-@contextlib.contextmanager
-def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
-    with course.gradebook() as gradebook:
-        create_tables(gradebook.engine)
-        yield gradebook
+# "use-id" marks against that id, "use-file" chooses between copies, "handed-in" gives the time, in ISO 8601, and
+# "accept" takes a draft, or work that came after the solution.
+Decision = Literal["use-id", "use-file", "handed-in", "accept"]
+Decisions = dict[tuple[str, str], dict[str, str]]  # by student, and by the digest of the work that was decided on
 
 
 class Book:
@@ -40,7 +46,6 @@ class Book:
         with self.engine.connect() as connection:
             found = connection.execute(select(assignments).where(assignments.c.name == assignment)).first()
         self.id: str | None = found.id if found else None  # None until the assignment is built or graded
-        self._due = found.duedate if found else None
         self._open: Connection | None = None
 
     @contextlib.contextmanager
@@ -72,18 +77,43 @@ class Book:
         graded = (cell for cell in self.cells if cell.type != "SolutionCell")
         return {(cell.notebook, cell.name): cell.max_score or cell.task_score or 0.0 for cell in graded}
 
+    @cached_property
+    def deadlines(self) -> Deadlines:
+        with self.engine.connect() as connection:
+            return Deadlines(self.course, connection, self.assignment)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        found: Decisions = {}
+        with self.engine.connect() as connection:
+            for row in connection.execute(select(decisions).where(decisions.c.assignment == self.assignment)):
+                found.setdefault((row.student_id, row.submission_digest), {})[row.kind] = row.value
+        return found
+
+    def choices(self, student: str, work: str) -> dict[str, str]:
+        """The decisions that bear on how it is marked."""
+        return {
+            kind: value for kind, value in self.decisions.get((student, work), {}).items() if kind.startswith("use")
+        }
+
+    def read_facts(self) -> None:
+        """Afresh, and before any transaction, which could shut this reading out."""
+        for name in ("deadlines", "decisions"):
+            vars(self).pop(name, None)
+            getattr(self, name)
+
     def standings(self) -> dict[str, Standing]:
-        """Everyone who is in the gradebook or has handed something in, in order of id."""
+        """Everyone in the class or with work here, as last graded. What goes out comes from `gate.final_standings`."""
+        self.read_facts()
         with self.engine.connect() as connection:
             found = self.read(connection)
-            enrolled = set(connection.scalars(select(students.c.id)))
-            enrolled -= set(connection.scalars(select(people.c.student_id).filter_by(enrolment="left")))
+        enrolled = {person.id for person in self.deadlines.people.by_id.values() if person.enrolment != "left"}
         waiting = set(self.course.submitters(self.assignment))
         most = sum(self.points.values())
         for student in (enrolled | waiting) - found.keys():
-            excused = self._excused(student)
+            excused = student in self.deadlines.excused
             if student in waiting:
-                found[student] = Standing(student, "held", most, NOT_GRADED, excused)
+                found[student] = Standing(student, "held", most, NOT_GRADED, excused, awaits_grading=True)
             else:
                 found[student] = Standing(student, "missing", most, "Excused." if excused else "", excused)
         return dict(sorted(found.items()))
@@ -148,47 +178,40 @@ class Book:
     def _standing(self, work: Any, stored: Any, marks: dict[Place, Mark], notes: dict[Place, str]) -> Standing:
         student, marks = work.student_id, dict(sorted(marks.items()))
         result = Result.model_validate_json(stored.result) if stored else None
-        status, reason = status_of(marks, result, bool(stored and stored.pending))
-        until = deadline(self.course.week(self.assignment), student, self._due, work.extension)
-        late = seconds_late(work.timestamp, until)
+        status, reason = status_of(marks, result)
+        decided = self.decisions.get((student, result.submission_digest), {}) if result else {}
+        arrival = self.deadlines.arrival(student, decided.get("handed-in"))
+        if result is None and arrival == Arrival() and work.timestamp:  # all that is left of what nbgrader graded
+            arrival = Arrival(work.timestamp.replace(tzinfo=UTC))
+        lateness = self.deadlines.lateness(student, arrival, self.penalties.apply, "accept" in decided)
+        if lateness.doubt and status != "held":
+            status, reason = "held", lateness.doubt
         penalties = {}
-        for notebook in {notebook for notebook, _ in marks} if late and status != "held" else ():
+        for notebook in sorted({notebook for notebook, _ in marks}) if lateness.seconds and status != "held" else ():
             own = [mark for (name, _), mark in marks.items() if name == notebook]
             earned, most = sum(mark.points or 0 for mark in own), sum(mark.max_points for mark in own)
-            penalties[notebook] = self.penalties.of(student, notebook, earned, most, late)
+            penalties[notebook] = self.penalties.of(student, notebook, earned, most, lateness.seconds or 0)
         return Standing(
-            student, status, sum(self.points.values()), reason, self._excused(student), work.timestamp,
-            None if result and result.late_by_unknown_time else late, dict(sorted(penalties.items())), marks, notes,
-            result, stored.fingerprint if stored and not stored.pending else "",
-            stored.feedback_fingerprint if stored else "",
+            student, status, sum(self.points.values()), reason, student in self.deadlines.excused,
+            lateness.handed_in and naive_utc(lateness.handed_in), lateness.seconds, penalties, marks, notes, result,
+            Grounds.model_validate_json((stored and stored.grounds) or "{}"), lateness.acceptable, reason == NOT_GRADED,
         )  # fmt: skip
-
-    def _excused(self, student: str) -> bool:
-        week = self.course.week(self.assignment)
-        return bool(week and week.excuses(student))
 
     def feedback_is_current(self, standing: Standing) -> bool:
         """Held work has no page. Of pages that stock nbgrader wrote, we know only that they exist."""
         folder = self.course.path("feedback", self.assignment, standing.student)
-        written = standing.status == "held" or all((folder / f"{name}.html").is_file() for name in self._notebooks)
-        return written and (standing.result is None or standing.feedback_fingerprint == standing.shown_fingerprint)
-
-    def aliases(self) -> dict[str, set[str]]:
-        """The other names by which a student might identify themselves."""
-        with self.engine.connect() as connection:
-            names = (students.c.email, students.c.lms_user_id, people.c.login, people.c.number)
-            rows = connection.execute(
-                select(students.c.id, *names).outerjoin(people, people.c.student_id == students.c.id)
-            )
-            return {
-                who: set(filter(None, (email, (email or "").partition("@")[0], *rest))) for who, email, *rest in rows
-            }
+        if standing.status == "held":
+            return not (standing.result and folder.exists())
+        seal = standing.seal.encode() if standing.result else b""
+        return all(_ends_with(folder / f"{name}.html", seal) for name in self._notebooks)
 
     def save_penalties(self, standings: Iterable[Standing]) -> None:
-        """Copy penalties into nbgrader's column, for its own export and formgrader."""
+        """Copy times and penalties into nbgrader's columns, for its own export and formgrader."""
+        standings = list(standings)
+        times = {each.student: each.handed_in for each in standings if each.result}
         wanted = {(each.student, name): each.penalties.get(name) for each in standings for name in self._notebooks}
         query = (
-            select(submitted_notebooks, submissions.c.student_id, notebooks.c.name)
+            select(submitted_notebooks, submissions.c.student_id, submissions.c.timestamp, notebooks.c.name)
             .select_from(
                 submitted_notebooks.join(submissions).join(
                     notebooks, submitted_notebooks.c.notebook_id == notebooks.c.id
@@ -204,22 +227,25 @@ class Book:
                 if penalty != row.late_submission_penalty:
                     this = submitted_notebooks.c.id == row.id
                     connection.execute(update(submitted_notebooks).where(this).values(late_submission_penalty=penalty))
+                if (when := times.get(row.student_id, row.timestamp)) != row.timestamp:
+                    connection.execute(update(submissions).filter_by(id=row.assignment_id).values(timestamp=when))
 
     @cached_property
     def _notebooks(self) -> set[str]:
         return {cell.notebook for cell in self.cells}
 
-    def decisions(self) -> dict[tuple[str, str], dict[str, str]]:
-        """By student, and by the digest of the submission that was decided on."""
-        found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-        with self.engine.connect() as connection:
-            for row in connection.execute(select(decisions).where(decisions.c.assignment == self.assignment)):
-                found[row.student_id, row.submission_digest][row.kind] = row.value
-        return dict(found)
-
     def decide(self, student: str, submission_digest: str, kind: Decision, value: str) -> None:
-        """Takes effect at the next grading."""
         key = {"assignment": self.assignment, "student_id": student, "kind": kind}
         with self.engine.begin() as connection:
             connection.execute(delete(decisions).filter_by(**key))
             connection.execute(insert(decisions).values(**key, value=value, submission_digest=submission_digest))
+        self.read_facts()
+
+
+def _ends_with(path: Path, ending: bytes) -> bool:
+    try:
+        with path.open("rb") as file:
+            file.seek(-len(ending), os.SEEK_END)
+            return file.read() == ending
+    except OSError:
+        return False

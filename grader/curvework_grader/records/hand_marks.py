@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, Float, String, Table, Text, bindparam, delete, insert, select, update
 
-from .book import Book, comments, grades
+from .book import Book
 from .rubric import Rubric, rubrics, store_rubric, stored_rubric
 from .standing import Place
-from .tables import formats, schema
+from .tables import comments, formats, grades, schema
 
 hand_marks = Table(
     "curvework_hand_mark",

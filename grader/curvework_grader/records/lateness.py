@@ -1,50 +1,37 @@
-"""Deadlines and late penalties, for `curvework grade` and for stock nbgrader alike."""
+"""Each student's deadline, how late they were, and what that costs. Nothing here is stored."""
 
-from datetime import datetime, timedelta
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 from nbgrader.api import Gradebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
-from traitlets import Unicode
+from sqlalchemy import Connection, select
 
-from ..course.dates import naive_utc
 from ..course.folder import QUIET, Course
-from ..course.settings import Settings, WeekSettings, load_settings
+from ..course.released import solution_out_since
+from ..course.settings import setting_at
+from ..errors import CourseError
+from .arrival import Arrival, arrival_of, in_zone
+from .people import People
+from .receipts import Timing, histories, in_use
+from .tables import assignments, submissions
 
-
-def deadline(
-    week: WeekSettings | None, student: str, due: datetime | None, extension: timedelta | None
-) -> datetime | None:
-    """course.toml comes first; `due` and `extension` are the gradebook's. Times are in UTC, without a zone."""
-    if week and (until := week.extension_for(student)):
-        return naive_utc(until)
-    due = naive_utc(week.due) if week and week.due else due
-    return due and due + (extension or timedelta())
-
-
-def seconds_late(handed_in: datetime | None, until: datetime | None) -> float:
-    return max(0.0, (handed_in - until).total_seconds()) if handed_in and until else 0.0
-
-
-def _by_policy(settings: Settings, score: float, max_score: float, late: float) -> float:
-    return settings.late.penalty(score, max_score, late) if settings.late else 0.0
-
-
-class CoursePolicy(LateSubmissionPlugin):
-    """The policy in course.toml, as an nbgrader plugin."""
-
-    course_folder = Unicode().tag(config=True)
-
-    def late_submission_penalty(self, student_id: str, score: float, total_seconds_late: float) -> float | None:
-        step: Any = self.parent
-        settings = load_settings(Path(self.course_folder))
-        notebook = step.gradebook.find_submission_notebook(step.notebook_id, step.assignment_id, student_id)
-        work = notebook.assignment
-        week = settings.weeks.get(step.assignment_id)
-        late = seconds_late(work.timestamp, deadline(week, student_id, work.assignment.duedate, work.extension))
-        return _by_policy(settings, score, notebook.max_score, late) or None
+GIVE_TIME = "Give the time in `curvework mark`."
+LATE = f"The LMS says that it is late, but not by how much. {GIVE_TIME}"
+UNTIMED = (
+    "Its download does not say when it was handed in. Run `curvework grade` with Moodle's download and --worksheet, "
+    "or with --on-time if no such work was late, or give the time in `curvework mark`."
+)
+NO_ZONE = (
+    "Its time names no zone, and it may be late. Set the zone that the LMS uses in nbgrader_config.py, as in "
+    'c.Curvework.time_zone = "America/Chicago".'
+)
+ACCEPT = "Accept it in `curvework mark`, or set it aside with `curvework withdraw`."
+DRAFT = f"Moodle has it as a draft, which the student did not hand in. {ACCEPT}"
+AFTER_SOLUTION = f"It was handed in after the worked solution went out. {ACCEPT}"
+WIDEST_WEST = timedelta(hours=12)
 
 
 class Penalties:
@@ -52,10 +39,11 @@ class Penalties:
 
     def __init__(self, course: Course, gradebook: Gradebook, assignment: str) -> None:
         self._settings = course.settings
-        self._step = AssignLatePenalties(config=course.config, log=QUIET)
-        self._step.gradebook, self._step.assignment_id = gradebook, assignment
-        self._step.init_plugin()
-        self._step.plugin_inst.log = QUIET
+        if not self._settings:
+            self._step = AssignLatePenalties(config=course.config, log=QUIET)
+            self._step.gradebook, self._step.assignment_id = gradebook, assignment
+            self._step.init_plugin()
+            self._step.plugin_inst.log = QUIET
 
     @property
     def apply(self) -> bool:
@@ -68,6 +56,115 @@ class Penalties:
         if late <= 0:
             return 0.0
         if self._settings:
-            return _by_policy(self._settings, score, max_score, late)
+            return self._settings.late.penalty(score, max_score, late) if self._settings.late else 0.0
         self._step.student_id, self._step.notebook_id = student, notebook
         return min(max(self._step.plugin_inst.late_submission_penalty(student, score, late) or 0.0, 0.0), score)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    handed_in: datetime | None
+    seconds: float | None  # None if nobody knows
+    doubt: str = ""  # why no mark can be final yet
+    acceptable: bool = False  # a TA's word would settle it
+
+
+class Deadlines:
+    """One assignment's, with each id in course.toml traced to its student."""
+
+    def __init__(self, course: Course, connection: Connection, assignment: str) -> None:
+        self._course, self._assignment, self._week = course, assignment, course.week(assignment)
+        self.people = People.load(connection, course.submitters(assignment))
+        self.histories = histories(connection, assignment)
+        saved = connection.scalar(select(assignments.c.duedate).filter_by(name=assignment))
+        self.due: datetime | None = self._week.due if self._week else saved and saved.replace(tzinfo=UTC)
+        granted = select(submissions.c.student_id, submissions.c.extension).join_from(submissions, assignments)
+        granted = granted.where(assignments.c.name == assignment, submissions.c.extension.is_not(None))
+        self._granted = {row.student_id: row.extension for row in connection.execute(granted)}
+        self.strangers: dict[str, list[str]] = {"extensions": [], "excused": []}
+        self._faults: list[tuple[str, str]] = []
+        self._extended: dict[str, datetime] = {}
+        for listed, until in self._week.extensions.items() if self._week else ():
+            student = self._trace("extensions", listed)
+            if student and self._extended.setdefault(student, until) != until:
+                self._faults.append(("extensions", f"{student} has two extensions, under different ids. Keep one."))
+        self.excused = {self._trace("excused", listed) for listed in (self._week.excused if self._week else ())}
+
+    def _trace(self, setting: str, listed: str) -> str | None:
+        found = [person.id for person in self.people.called(listed)]
+        if not found and (self._course.records / self._course.directory.submitted_directory / listed).is_dir():
+            found = [listed]  # known only by their work in other weeks
+        if len(found) > 1:
+            self._faults.append((setting, f'"{listed}" could be {" or ".join(found)}. Write the id that you mean.'))
+        elif not found:
+            self.strangers[setting].append(listed)
+        return found[0] if len(found) == 1 else None
+
+    def stranger_message(self, setting: str) -> str:
+        names = ", ".join(f'"{each}"' for each in self.strangers[setting])
+        return self._at(setting, f"no student has the id {names}. Correct it, or add them with `curvework roster`.")
+
+    def warnings(self) -> list[str]:
+        return [self.stranger_message(setting) for setting, unknown in self.strangers.items() if unknown]
+
+    def _at(self, setting: str, fault: str) -> str:
+        where = setting_at(self._course.folder, "weeks", self._assignment, setting)
+        return f"{where}: weeks.{self._assignment}.{setting}: {fault}"
+
+    def check(self) -> None:
+        """With no roster, an unknown id may be a student who has yet to hand anything in."""
+        for setting, fault in self._faults:
+            raise CourseError(self._at(setting, fault))
+        for message in self.warnings() if self.people.has_roster else ():
+            raise CourseError(message)
+
+    def timing(self, student: str) -> Timing:
+        receipt = in_use(self.histories.get(student, ()))
+        return receipt.timing if receipt else Timing()
+
+    def of(self, student: str) -> datetime | None:
+        """course.toml's extension comes first. Nobody is late who met the deadline that formgrader or the LMS gave."""
+        if until := self._extended.get(student):
+            return until.astimezone(UTC)
+        own = self.due and self.due.astimezone(UTC) + self._granted.get(student, timedelta())
+        shown = self.timing(student).due
+        return own and max(own, in_zone(shown, self._course.zone) if shown else own)
+
+    def solution_opens(self) -> datetime | None:
+        """The `solutions` date, or the last moment at which anyone's work is still on time if that is later."""
+        week, policy = self._week, self._course.require_settings().late
+        if not (week and week.solutions and week.due):
+            return week.solutions if week else None
+        own = filter(None, map(self.of, (*self.histories, *self._granted)))
+        last = max(each.astimezone(UTC) for each in (week.due, *week.extensions.values(), *own))
+        return max(week.solutions, last + timedelta(minutes=policy.grace_minutes if policy else 0))
+
+    def arrival(self, student: str, given: str | None = None) -> Arrival:
+        folder = self._course.path("submitted", self._assignment, student)
+        return arrival_of(folder, self.timing(student), self._course.zone, given)
+
+    @cached_property
+    def _solution_out(self) -> datetime | None:
+        return solution_out_since(self._course.folder, self._assignment)
+
+    def lateness(self, student: str, arrival: Arrival, costs: bool, accepted: bool) -> Lateness:
+        """`costs` says whether late work loses anything in this course."""
+        moment, until, timing = arrival.moment(self._course.zone), self.of(student), self.timing(student)
+        seconds = max(0.0, (moment - until).total_seconds()) if moment and until else 0.0
+        # With no time of its own, all that is known is that it came before it was imported.
+        latest = moment if arrival.known else timing.imported
+        after_solution = bool(latest and self._solution_out and latest > self._solution_out) and not accepted
+        if arrival.unreadable:
+            return Lateness(None, None, arrival.unreadable)
+        if arrival.late:
+            return Lateness(None, None, LATE * (costs or after_solution))
+        if arrival.untimed and (until or after_solution):
+            return Lateness(None, None, UNTIMED * (costs or after_solution))
+        if not accepted and (timing.draft or after_solution):
+            return Lateness(moment, seconds, DRAFT if timing.draft else AFTER_SOLUTION, acceptable=True)
+        guessed_zone = arrival.written and not arrival.written.tzinfo and not self._course.has_zone
+        if costs and guessed_zone and moment and until and moment + WIDEST_WEST > until:
+            return Lateness(moment, None, NO_ZONE)
+        if costs and seconds and self.strangers["extensions"]:
+            return Lateness(moment, seconds, f"It is late, and {self.stranger_message('extensions')}")
+        return Lateness(moment, seconds)

@@ -12,11 +12,12 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from curvework.data.draws import canonical_id
 
 from ..files import is_litter
-from .book import Book, students
-from .tables import people
+from .tables import people, students
 
 MOST_ID_BYTES = 120
 Enrolment = Literal["enrolled", "left", "unlisted"]  # on the latest roster, on an earlier one, or on none
+Identifier = Literal["own", "id", "other", "typed", "canvas", "former", "name"]
+SUREST_FIRST: tuple[Identifier, ...] = ("own", "id", "other", "typed", "canvas", "former")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Person:
     section: str = ""
     enrolment: Enrolment = "unlisted"
     provisional: bool = False
+    former_ids: tuple[str, ...] = ()
 
     @property
     def ids(self) -> set[str]:
@@ -82,6 +84,7 @@ class People:
             fields = {key: value or "" for key, value in row.items()}
             fields["name"] = f"{fields['first_name']} {fields['last_name']}".strip()
             fields |= {key: value for key, value in ours.get(row["id"], {}).items() if value and key != "student_id"}
+            fields["former_ids"] = tuple(fields.get("former_ids", ()))
             found[row["id"]] = Person(**fields)  # type: ignore[arg-type]
         return cls(found.values())
 
@@ -91,6 +94,8 @@ class People:
             "own": {canonical_id(person.id)},
             "id": person.ids,
             "other": person.other_ids if not person.provisional else set(),
+            "typed": person.other_ids if person.provisional else set(),
+            "former": set(map(canonical_id, person.former_ids)),
             "canvas": {person.canvas_id} - {""},
             "name": person.name_keys,
         }
@@ -98,18 +103,26 @@ class People:
             for value in values:
                 self._index[kind, value].add(person.id)
 
-    def find(self, kind: Literal["own", "id", "other", "canvas", "name"], *values: str) -> list[Person]:
+    def find(self, kind: Identifier, *values: str) -> list[Person]:
         found = {student for value in values for student in self._index.get((kind, canonical_id(value)), ())}
         return [self.by_id[student] for student in sorted(found)]
+
+    def called(self, written: str) -> list[Person]:
+        """Whom an id that somebody typed could mean."""
+        if written in self.by_id:
+            return [self.by_id[written]]
+        return next(filter(None, (self.find(kind, written) for kind in SUREST_FIRST)), [])
+
+    def aliases(self) -> dict[str, set[str]]:
+        """The other ids that each student might type in a notebook. One that has passed to another is not theirs."""
+        return {
+            person.id: person.ids | person.other_ids | {old for old in person.former_ids if person in self.called(old)}
+            for person in self.by_id.values()
+        }
 
     @property
     def has_roster(self) -> bool:
         return any(person.enrolment == "enrolled" for person in self.by_id.values())
-
-
-def people_by_id(book: Book) -> dict[str, Person]:
-    with book.engine.connect() as connection:
-        return People.load(connection).by_id
 
 
 def save_people(connection: Connection, changed: Iterable[Person]) -> None:

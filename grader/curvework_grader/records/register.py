@@ -1,8 +1,8 @@
 """Tell nbgrader about an assignment: its source folder, and its cells in the gradebook."""
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, SourceCell
 from nbgrader.preprocessors import SaveCells
-from sqlalchemy import delete, insert, select
+from sqlalchemy import insert, select, update
 
 from ..assignments import Assignment
 from ..course.dates import naive_utc
@@ -11,7 +11,8 @@ from ..errors import CourseError
 from ..files import digest
 from .book import Book
 from .hand_marks import follow_points
-from .tables import registrations
+from .standing import Place
+from .tables import notebooks, registrations
 
 
 def register(assignment: Assignment, gradebook: Gradebook) -> None:
@@ -39,9 +40,34 @@ def register(assignment: Assignment, gradebook: Gradebook) -> None:
         gradebook.db.commit()
         follow_points(Book(course, gradebook, name))
         with gradebook.engine.begin() as connection:
-            connection.execute(delete(registrations).where(this))
-            connection.execute(insert(registrations).values(assignment=name, fingerprint=fingerprint))
+            if not connection.execute(update(registrations).where(this).values(fingerprint=fingerprint)).rowcount:
+                connection.execute(insert(registrations).values(assignment=name, fingerprint=fingerprint))
     assignment.write_source()
+
+
+def promise_data(assignment: Assignment, book: Book) -> None:
+    """Once work has been marked, other data would turn right answers into wrong ones, released or not."""
+    now, this = assignment.data_digests(), registrations.c.assignment == assignment.name
+    with book.engine.connect() as connection:
+        then = connection.scalar(select(registrations.c.data).where(this)) or {}
+    changed = sorted(name for name, was in then.items() if now.get(name) != was)
+    if changed and any(each.result and each.result.verdicts for each in book.standings().values()):
+        raise CourseError(
+            f"{assignment.name} has been graded, and students' data would change: {', '.join(changed)}. They come from "
+            "term_seed, the data cell and data/. Undo the change or, if that grading was only a trial, run "
+            f"`curvework withdraw {assignment.name}`."
+        )
+    if now != then:
+        with book.engine.begin() as connection:
+            connection.execute(update(registrations).where(this).values(data=now))
+
+
+def registered_code(book: Book) -> dict[Place, str]:
+    saved = SourceCell.__table__
+    query = select(notebooks.c.name, saved.c.name, saved.c.source).join_from(saved, notebooks)
+    with book.engine.connect() as connection:
+        rows = connection.execute(query.where(notebooks.c.assignment_id == book.id, saved.c.cell_type == "code"))
+        return {(notebook, cell): source or "" for notebook, cell, source in rows}
 
 
 def _save_cells(assignment: Assignment) -> None:

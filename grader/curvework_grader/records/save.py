@@ -1,42 +1,44 @@
 """Write the grader's results into the gradebook, leaving all that a person entered."""
 
-from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
 from nbgrader.api import new_uuid
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from ..course.dates import naive_utc
 from ..marking.verdict import Result, Verdict
-from .book import Book, comments, grades, notebooks, students, submissions, submitted_notebooks
-from .standing import Mark, Place, Standing
-from .tables import results
+from .book import Book
+from .standing import Grounds, Mark, Place, Standing
+from .tables import comments, grades, notebooks, results, students, submissions, submitted_notebooks
 
-_THIS_RESULT = (results.c.assignment == bindparam("name")) & (results.c.student_id == bindparam("student"))
 _SET_MARK = update(grades).where(grades.c.id == bindparam("mark"))
-_SET_TIME = update(submissions).where(
-    submissions.c.assignment_id == bindparam("assignment"), submissions.c.student_id == bindparam("student")
+_TOUCH = (
+    update(submissions)
+    .where(submissions.c.assignment_id == bindparam("assignment"), submissions.c.student_id == bindparam("student"))
+    .values(timestamp=submissions.c.timestamp)
 )
-_DELETE_RESULT, _UPDATE_RESULT = delete(results).where(_THIS_RESULT), update(results).where(_THIS_RESULT)
+_DELETE_RESULT = delete(results).where(
+    results.c.assignment == bindparam("name"), results.c.student_id == bindparam("student")
+)
 
 
-def set_pending(book: Book, who: Iterable[str], pending: bool) -> None:
-    """Pending work is held until its new result is saved, so that a killed run leaves no stale mark."""
-    rows = [{"name": book.assignment, "student": student, "pending": pending} for student in who]
-    if rows:
-        with book.engine.begin() as connection:
-            connection.execute(_UPDATE_RESULT, rows)
+def unchecked_results(connection: Connection) -> dict[str, list[str]]:
+    """The students whose results came from format 1, by assignment."""
+    found: dict[str, list[str]] = {}
+    for week, student in connection.execute(select(results.c.assignment, results.c.student_id).filter_by(grounds=None)):
+        found.setdefault(week, []).append(student)
+    return found
 
 
-def save_result(
-    connection: Connection, book: Book, student: str, result: Result, fingerprint: str, handed_in: datetime | None
-) -> Standing:
+def save_grounds(book: Book, student: str, grounds: Grounds) -> None:
+    with book.transaction() as connection:
+        this = update(results).filter_by(assignment=book.assignment, student_id=student)
+        connection.execute(this.values(grounds=grounds.model_dump_json()))
+
+
+def save_result(connection: Connection, book: Book, student: str, result: Result, grounds: Grounds) -> Standing:
     # Writing first takes the lock, so that a mark entered in the browser cannot fall between our read and our write.
-    when = handed_in and naive_utc(handed_in)
-    known = connection.execute(_SET_TIME, {"assignment": book.id, "student": student, "timestamp": when}).rowcount
-    if not known:
-        _add_submission(connection, book, student, when)
+    if not connection.execute(_TOUCH, {"assignment": book.id, "student": student}).rowcount:
+        _add_submission(connection, book, student)
     before = book.read(connection, student)[student]
     verdicts = {verdict.place: verdict for verdict in result.verdicts}
     reviewed, rows = {}, []
@@ -53,15 +55,9 @@ def save_result(
         connection.execute(_SET_MARK, rows)
     connection.execute(_DELETE_RESULT, {"name": book.assignment, "student": student})
     stored = result.model_copy(update={"reviewed": reviewed}).model_dump_json(exclude_defaults=True)
-    row = {"assignment": book.assignment, "student_id": student, "fingerprint": fingerprint, "result": stored}
+    row = {"assignment": book.assignment, "student_id": student, "result": stored, "grounds": grounds.model_dump_json()}
     connection.execute(insert(results), row)
     return book.read(connection, student)[student]
-
-
-def save_feedback_fingerprint(connection: Connection, book: Book, student: str, fingerprint: str) -> None:
-    connection.execute(
-        _UPDATE_RESULT, {"name": book.assignment, "student": student, "feedback_fingerprint": fingerprint}
-    )
 
 
 def _person_entered(before: Standing, place: Place, mark: Mark, verdict: Verdict | None) -> bool:
@@ -85,14 +81,12 @@ def _digest_seen(before: Standing, place: Place, mark: Mark) -> str | None:
     return before.result.reviewed.get("/".join(place), last) if mark.needs_a_look else last
 
 
-def _add_submission(connection: Connection, book: Book, student: str, when: datetime | None) -> None:
+def _add_submission(connection: Connection, book: Book, student: str) -> None:
     """The rows that nbgrader's `add_submission` makes."""
     if connection.scalar(select(students.c.id).where(students.c.id == student)) is None:
         connection.execute(insert(students), {"id": student})
     work = new_uuid()
-    connection.execute(
-        insert(submissions), {"id": work, "assignment_id": book.id, "student_id": student, "timestamp": when}
-    )
+    connection.execute(insert(submissions), {"id": work, "assignment_id": book.id, "student_id": student})
     own = {id_: new_uuid() for id_ in connection.scalars(select(notebooks.c.id).filter_by(assignment_id=book.id))}
     rows: dict[Any, list[dict[str, str]]] = {
         submitted_notebooks: [{"id": id_, "assignment_id": work, "notebook_id": of} for of, id_ in own.items()]

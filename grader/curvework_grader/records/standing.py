@@ -4,14 +4,26 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from pydantic import BaseModel
+
 from ..files import digest
 from ..marking.verdict import Result
+from .packages import Packages
 
 Status = Literal["graded", "needs-marking", "held", "missing"]
 Place = tuple[str, str]  # a notebook's name, and a cell's
 
 NOT_GRADED = "It has not been graded yet. Run `curvework grade`."
-INTERRUPTED = "Its mark is out of date, and it has not been graded again yet. Run `curvework grade`."
+
+
+class Grounds(BaseModel, frozen=True):
+    """What a result rests on, apart from the files that were handed in. The gate compares each with today's."""
+
+    basis: str = ""  # the key, the notebook, the data, the seed and the limits
+    choices: dict[str, str] = {}  # a TA's, of an id or a copy
+    packages: Packages = Packages()
+    disk_state: str = ""
+    grader: str = ""  # another version's marks stand, but `grade` makes them again. Empty after a passing fault
 
 
 @dataclass(frozen=True)
@@ -39,14 +51,15 @@ class Standing:
     max_score: float
     reason: str = ""
     excused: bool = False
-    handed_in: datetime | None = None
-    seconds_late: float | None = 0.0  # None when the LMS said late, but not by how much
+    handed_in: datetime | None = None  # in UTC, with no zone, as nbgrader keeps it
+    seconds_late: float | None = 0.0  # None when nobody knows
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     marks: dict[Place, Mark] = field(default_factory=dict)
     comments: dict[Place, str] = field(default_factory=dict)  # those that a person wrote
     result: Result | None = None  # None if curvework has not graded it
-    fingerprint: str = ""
-    feedback_fingerprint: str = ""
+    grounds: Grounds = field(default_factory=Grounds)
+    acceptable: bool = False  # it is held only until a TA accepts it
+    awaits_grading: bool = False
 
     @property
     def penalty(self) -> float:
@@ -60,25 +73,25 @@ class Standing:
         return round(sum(mark.points or 0 for mark in self.marks.values()) - self.penalty, 9)
 
     @property
-    def shown_fingerprint(self) -> str:
-        """Of all that a feedback page would show now. `feedback_fingerprint` is of the page last written."""
+    def seal(self) -> str:
+        """The last line of a feedback page, by which anyone can tell that it shows the mark as it is now."""
         marks = [(place, mark.points, mark.manual, mark.needs_a_look) for place, mark in self.marks.items()]
-        flag = self.result and self.result.id_flag
-        return digest(self.fingerprint, self.status, marks, self.comments, self.penalty, self.seconds_late, flag)
+        work = self.result and (self.result.submission_digest, self.result.id_flag)
+        lateness = (self.handed_in, self.seconds_late, self.penalty)
+        rests_on = (self.grounds.basis, self.grounds.choices)
+        return f"<!--{digest(self.student, work, *rests_on, self.status, marks, self.comments, lateness)}-->\n"
 
     @property
     def notes(self) -> list[str]:
         if self.result is None:
             return []
-        late = ["The LMS says that it is late, but not by how much."] * self.result.late_by_unknown_time
-        return [*filter(None, [self.result.id_flag]), *late, *self.result.notes]
+        unknown = ["Nothing says when it was handed in, and it may be late."] * (self.seconds_late is None)
+        return [*filter(None, [self.result.id_flag]), *unknown, *self.result.notes]
 
 
-def status_of(marks: dict[Place, Mark], result: Result | None, pending: bool) -> tuple[Status, str]:
+def status_of(marks: dict[Place, Mark], result: Result | None) -> tuple[Status, str]:
     unmarked = [cell for (_, cell), mark in marks.items() if mark.points is None]
     changed = [cell for (_, cell), mark in marks.items() if mark.points is not None and mark.needs_a_look]
-    if pending:
-        return "held", INTERRUPTED
     # Held work is settled once a person has entered every mark.
     if result and result.held and (unmarked or changed or not marks):
         return "held", result.held

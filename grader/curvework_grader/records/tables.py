@@ -1,20 +1,23 @@
-"""Our own tables. They live in nbgrader's gradebook, so that a mark and its explanation are saved together."""
+"""nbgrader's tables, and ours. They share a database, so that a mark and its explanation are saved together."""
 
-from sqlalchemy import Boolean, Column, Engine, Integer, MetaData, String, Table, Text, insert, select
+from nbgrader import api
+from sqlalchemy import JSON, Boolean, Column, Double, Integer, MetaData, String, Table, Text
 
-from ..errors import CourseError
+assignments, notebooks, cells = (each.__table__ for each in (api.Assignment, api.Notebook, api.BaseCell))
+students, grades, comments = (each.__table__ for each in (api.Student, api.Grade, api.Comment))
+submissions, submitted_notebooks = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
 
-FORMAT = 1
+FORMAT = 2
 schema = MetaData()
 
 formats = Table("curvework_format", schema, Column("version", Integer, primary_key=True))
 
-# When an assignment's cells were last copied into nbgrader's tables.
 registrations = Table(
     "curvework_registration",
     schema,
     Column("assignment", String(128), primary_key=True),
-    Column("fingerprint", String(32), nullable=False),
+    Column("fingerprint", String(32), nullable=False),  # of the cells that were last copied into nbgrader's tables
+    Column("data", JSON(none_as_null=True)),  # fingerprints of the students' data, as they were first marked
 )
 
 results = Table(
@@ -22,10 +25,8 @@ results = Table(
     schema,
     Column("assignment", String(128), primary_key=True),
     Column("student_id", String(128), primary_key=True),
-    Column("fingerprint", String(32), nullable=False),  # of all that the marks depend on
-    Column("feedback_fingerprint", String(32), nullable=False, default=""),  # of all that the page shows
-    Column("pending", Boolean, nullable=False, default=False),  # out of date, and a run has begun on it
     Column("result", Text, nullable=False),
+    Column("grounds", Text),  # what it rests on. Null in a result of format 1 that has yet to be checked
 )
 
 # What nbgrader's student table has no room for.
@@ -36,6 +37,23 @@ people = Table(
     Column("enrolment", String(16), nullable=False),
     Column("provisional", Boolean, nullable=False),  # the id was made from a download, and a roster may replace it
     *(Column(name, Text, nullable=False) for name in ("name", "number", "login", "canvas_id", "section")),
+    Column("former_ids", JSON(none_as_null=True)),
+)
+
+# Every attempt that was ever imported.
+receipts = Table(
+    "curvework_attempt",
+    schema,
+    Column("assignment", String(128), primary_key=True),
+    Column("student_id", String(128), primary_key=True),
+    Column("signature", String(32), primary_key=True),
+    Column("source", String(16), nullable=False),
+    Column("account", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("serial", Double),
+    Column("typed_id", Text, nullable=False),
+    Column("taken", Integer, nullable=False),
+    Column("timing", JSON, nullable=False),
 )
 
 # How a TA settled held work. A decision lapses when the student hands in something else.
@@ -49,12 +67,13 @@ decisions = Table(
     Column("submission_digest", String(32), nullable=False),
 )
 
+# The assignments in the last gradebook that came from Canvas.
+canvas_columns = Table(
+    "curvework_canvas_column",
+    schema,
+    Column("heading", String(512), primary_key=True),
+    Column("points", Double, nullable=False),
+)
 
-def create_tables(engine: Engine) -> None:
-    schema.create_all(engine)
-    with engine.begin() as connection:
-        version = connection.scalar(select(formats.c.version))
-        if version is None:
-            connection.execute(insert(formats).values(version=FORMAT))
-        elif version > FORMAT:
-            raise CourseError("This gradebook was written by a newer curvework. Upgrade curvework to open it.")
+# The entries of the journal that this gradebook has taken in.
+applied = Table("curvework_applied", schema, Column("entry", String(64), primary_key=True))

@@ -9,17 +9,19 @@ from ..assignments import WeekAssignment
 from ..authoring.command import build
 from ..authoring.publish import publish, student_files
 from ..course.folder import Course
+from ..course.released import released_weeks, remember_solution
 from ..files import read_folder
-from ..records.book import open_gradebook
+from ..records.book import Book
+from ..records.opening import open_gradebook
 from ..running.executors import Workers
 from ..weeks.compose import student_lesson, worked_assignment
-from ..weeks.released import check_unchanged, released_weeks, remember_release
+from ..weeks.released import check_unchanged, remember_release
 from ..weeks.week import Week
 from . import exchange
 from .kit import Kit, write_kit
 from .outputs import run_for_page
 from .page import Page
-from .schedule import solutions_open, weeks_out
+from .schedule import weeks_out
 from .site import WeekPages, site_files
 from .wheel import library_wheel
 
@@ -55,6 +57,8 @@ def release(course: Course, named: str | None, now: datetime, workers: Workers, 
         site = site_files(settings, {name: out.pages for name, out in weeks.items()}, text)
         for name in weeks.keys() - earlier:
             remember_release(course.folder, weeks[name].week)
+        for name in (name for name, out in weeks.items() if out.pages.solution):
+            remember_solution(course.folder, name, now)
         notebooks = {f"{name}/{file}": content for name, out in weeks.items() for file, content in out.files.items()}
         kit = write_kit(course, notebooks, site, wheel)
         if course.exchange:
@@ -74,7 +78,7 @@ def _prepare(course: Course, name: str, now: datetime, library: str, workers: Wo
         build(course, name, workers, confined)
     with open_gradebook(course) as gradebook:
         publish(assignment, files, gradebook)  # a fresh checkout has the notebooks, but not nbgrader's records of them
-        opens = solutions_open(course.require_settings(), name, gradebook)
+        opens = Book(course, gradebook, name).deadlines.solution_opens()
 
     def page(kind: str, notebook: NotebookNode) -> Page:
         file = f"{name}-{kind}.html"

@@ -1,9 +1,7 @@
 """What students may have at a given moment."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
-
-from nbgrader import api
+from datetime import datetime
 
 from ..course.settings import SETTINGS_FILE, Settings
 from ..errors import CourseError
@@ -22,18 +20,6 @@ def weeks_out(settings: Settings, released: Collection[str], named: str | None, 
         if (week.release is None or week.release <= now)
         and (name in released or name == named or (named is None and week.release is not None))
     ]
-
-
-def solutions_open(settings: Settings, name: str, gradebook: api.Gradebook) -> datetime | None:
-    """The `solutions` date, or the last moment at which anyone's work is still on time if that is later."""
-    week = settings.weeks[name]
-    if week.solutions is None or week.due is None:
-        return week.solutions
-    granted = gradebook.db.query(api.SubmittedAssignment.extension).join(api.Assignment)
-    extensions = [extension for (extension,) in granted.filter(api.Assignment.name == name) if extension]
-    due = week.due.astimezone(UTC)  # an extension is elapsed time, whatever the clocks do
-    last = max([due, *week.extensions.values(), *(due + extension for extension in extensions)]).astimezone(UTC)
-    return max(week.solutions, last + timedelta(minutes=settings.late.grace_minutes if settings.late else 0))
 
 
 def in_words(moment: datetime, settings: Settings) -> str:

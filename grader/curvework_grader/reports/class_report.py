@@ -14,7 +14,9 @@ from markupsafe import Markup
 
 from ..course.folder import Course
 from ..errors import CourseError
-from ..records.book import Book, open_gradebook
+from ..records.book import Book
+from ..records.gate import final_standings
+from ..records.opening import open_gradebook
 from .item_analysis import FEWEST, common_mistakes, summarise_questions
 from .markup import markdown, page_environment
 
@@ -59,7 +61,7 @@ class LessonLinks:
 def class_report(course: Course, name: str, output: Path) -> str:
     with open_gradebook(course) as gradebook:
         book = Book(course, gradebook, name)
-        standings, points = list(book.standings().values()), book.points
+        standings, points = list(final_standings(book).values()), book.points
     if not any(standing.marks for standing in standings):
         raise CourseError(f"{name} has not been graded, so there is nothing to report. Run `curvework grade {name}`.")
     scored = [standing for standing in standings if standing.score is not None]

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from nbgrader.api import Gradebook
-from sqlalchemy import select
 
-from ..course.dates import naive_utc
 from ..course.folder import Course
-from ..records.book import Book, assignments
-from ..records.lateness import deadline
+from ..errors import CourseError
+from ..records.book import Book
+from ..records.gate import final_standings
 from ..records.standing import Standing
 from .spreadsheet import to_csv
 
@@ -37,17 +36,18 @@ class Term:
 
 
 def read_term(course: Course, gradebook: Gradebook) -> Term:
-    term, now = Term({}, set(), []), naive_utc(datetime.now(UTC))
-    with gradebook.engine.connect() as connection:
-        due = {row.name: row.duedate for row in connection.execute(select(assignments))}
+    term, now = Term({}, set(), []), datetime.now(UTC)
     for name in course.assignments():
-        standings, week = Book(course, gradebook, name).standings(), course.week(name)
+        book = Book(course, gradebook, name)
+        standings = final_standings(book)
         if all(standing.status == "missing" for standing in standings.values()):
             term.waiting.append(name)
             continue
+        if book.deadlines.strangers["excused"]:  # it may be meant for somebody whose total has a gap
+            raise CourseError(book.deadlines.stranger_message("excused"))
         term.weeks[name] = standings
         for student in (s for s, standing in standings.items() if standing.status == "missing"):
-            if (until := deadline(week, student, due.get(name), None)) and now <= until:
+            if (until := book.deadlines.of(student)) and now <= until:
                 term.not_due.add((name, student))
     return term
 
@@ -66,11 +66,15 @@ def _total(term: Term, student: str) -> list[object]:
         if (standing := standings.get(student)) and not standing.excused and (week, student) not in term.not_due
     }
     own = counted.values()
-    statuses = {standing.status for standing in own}
+    statuses = {"held" if standing.awaits_grading else standing.status for standing in own}
     status = next((each for each in ("held", "needs-marking", "graded") if each in statuses), "missing")
     score = sum((standing.score or 0 for standing in own), 0.0) if status == "graded" else None
     late = None if any(s.seconds_late is None for s in own) else sum((s.seconds_late or 0 for s in own), 0.0)
-    reason = " ".join(f"{week}: {s.status}." for week, s in counted.items() if s.status != "graded")
+    reason = " ".join(
+        f"{week}: {s.status}{', and to be graded again' * s.awaits_grading}."
+        for week, s in counted.items()
+        if s.status != "graded"
+    )
     return [student, status, score, sum(s.max_score for s in own), late, sum(s.penalty for s in own), reason]
 
 

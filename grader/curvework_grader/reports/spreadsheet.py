@@ -9,6 +9,10 @@ from collections.abc import Iterable, Sequence
 FORMULA = re.compile(r"""^(?=[\t\r])|(?:^|(?<=[;\t\r\n]))(?=[\s"]{0,200}(?:[=+@＝＋－＠]|-(?!\Z)))""")
 
 
+class Verbatim(str):
+    """A cell of another system's file, which goes back to it as it came."""
+
+
 def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_inert(value) for value in row] for row in rows)
@@ -16,6 +20,8 @@ def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _inert(value: object) -> object:
+    if isinstance(value, Verbatim):
+        return value
     if isinstance(value, float):
         return f"{round(value, 6):.15g}"
     return FORMULA.sub("'", re.sub(r'[\s"]{200,}', " ", value)) if isinstance(value, str) else value

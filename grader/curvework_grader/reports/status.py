@@ -1,21 +1,18 @@
 """Where each week stands, and the one command to run next."""
 
-import contextlib
 import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Gradebook
 
 from ..course.folder import Course
-from ..errors import Hold
-from ..files import digest, files_under
-from ..records.book import Book, open_gradebook
-from ..records.standing import INTERRUPTED, NOT_GRADED, Standing
-from ..submissions.submission import read_files
-from ..weeks.released import released_weeks
+from ..course.released import released_weeks
+from ..records.book import Book
+from ..records.gate import final_standings
+from ..records.opening import open_gradebook
 
 
 @dataclass(frozen=True)
@@ -85,37 +82,21 @@ def _work_left(week: WeekStatus) -> tuple[str, str] | None:
 
 def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
     week, book = course.week(name), Book(course, gradebook, name)
-    due, released = week and week.due, None
+    released = None
     if week:
         released = name in released_weeks(course.folder)
     elif outbound := course.outbound(name):
         released = outbound.is_dir()
-    with contextlib.suppress(MissingEntry):
-        saved = gradebook.find_assignment(name).duedate
-        due = due or (saved and saved.replace(tzinfo=UTC))
     counts, behind = Counter[str](), 0
-    for standing in book.standings().values():
+    for standing in final_standings(book).values():
         if standing.status == "missing":
             continue
-        if standing.reason in (NOT_GRADED, INTERRUPTED) or _handed_in_again(course, name, standing):
+        if standing.awaits_grading:
             counts["ungraded"] += 1
             continue
         counts[standing.status] += 1
         behind += standing.status != "held" and not book.feedback_is_current(standing)
     built = any((course.folder / "notebooks" / name if week else course.path("release", name)).glob("*.ipynb"))
-    return WeekStatus(name, week is None, built, week.release if week else None, due or None, released, counts, behind)
-
-
-def _handed_in_again(course: Course, name: str, standing: Standing) -> bool:
-    if standing.result is None:
-        return False
-    folder = course.path("submitted", name, standing.student)
-    # Files that have not been touched since their run was stored need not be read.
-    with contextlib.suppress(OSError):
-        ran = (course.cache / "runs" / name / digest(standing.student)).stat().st_mtime_ns
-        if all(path.stat().st_ctime_ns < ran for path in (folder, *files_under(folder).values())):
-            return False
-    try:
-        return folder.is_dir() and digest(read_files(folder)) != standing.result.submission_digest
-    except Hold:
-        return standing.status != "held"
+    return WeekStatus(
+        name, week is None, built, week.release if week else None, book.deadlines.due, released, counts, behind
+    )

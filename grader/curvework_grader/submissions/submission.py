@@ -3,24 +3,15 @@
 import fnmatch
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from ..course.dates import parse_moment
 from ..errors import Hold
-from ..files import files_under
 from .code import lines_of
+from .files import LATE_MARKER, SECRET, TIMESTAMP
 from .identify import match_slots
 from .notebook import SavedCell, read_cells
 from .rebuild import Rebuilt, rebuild
 from .template import Template
-
-MOST_BYTES = 200_000_000
-MOST_FILES = 5_000
-
-TIMESTAMP = "timestamp.txt"
-LATE_MARKER = "late_by_unknown_time.txt"  # left by an LMS download that says late, but not by how much
-SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback under it
 
 Rivals = Callable[[], Mapping[str, Iterable[Template]]]
 
@@ -31,25 +22,6 @@ class Submission:
     files: dict[str, bytes]
     notes: tuple[str, ...]
     originals: dict[str, bytes] = field(default_factory=dict)  # the notebooks as handed in, under their released names
-
-
-def read_files(folder: Path) -> dict[str, bytes]:
-    try:
-        paths = files_under(folder)
-        if len(paths) > MOST_FILES or sum(path.stat().st_size for path in paths.values()) > MOST_BYTES:
-            raise Hold(f"It has more than {MOST_FILES:,} files or {MOST_BYTES // 10**6} MB. Remove what is not needed.")
-        return {name: path.read_bytes() for name, path in paths.items()}
-    except OSError as error:
-        raise Hold(f"Its files cannot be opened ({error}). Check their permissions.", passing=True) from error
-
-
-def handed_in(files: Mapping[str, bytes], zone: tzinfo) -> datetime | None:
-    """nbgrader's convention: a time with no zone is UTC. `zone` only explains abbreviations such as CST."""
-    text = files.get(TIMESTAMP, b"").decode("utf-8-sig", errors="replace").strip()
-    try:
-        return parse_moment(text, abbreviations_of=zone) if text else None
-    except ValueError as error:
-        raise Hold(f"{TIMESTAMP}: {error}.") from error
 
 
 def read_submission(

@@ -16,7 +16,8 @@ from werkzeug.exceptions import HTTPException
 from ..assignments import Assignment
 from ..course.folder import Course
 from ..errors import CourseError
-from ..records.book import Book, open_gradebook
+from ..records.book import Book
+from ..records.opening import open_gradebook
 from . import marking, settling
 from .session import Session, Stale
 

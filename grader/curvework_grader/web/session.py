@@ -11,7 +11,7 @@ from ..files import digest
 from ..marking.verdict import Verdict
 from ..records.book import Book
 from ..records.hand_marks import Entered, writing
-from ..records.people import Person, people_by_id, squash
+from ..records.people import Person, squash
 from ..records.rubric import Item, Rubric
 from ..records.standing import Mark, Place, Standing
 from .questions import QuestionToMark, load_questions
@@ -74,7 +74,7 @@ class Session:
         """Students go by handles, which hide them and shuffle them. The assignment's id in the gradebook is random."""
         handed_in = (each for each in self.book.standings().values() if each.status != "missing")
         self.standings = dict(sorted((digest(self.book.id, each.student)[:12], each) for each in handed_in))
-        self.people = people_by_id(self.book)
+        self.people = self.book.deadlines.people.by_id
 
     def name_of(self, student: str, with_email: bool = False) -> str:
         person = self.people.get(student) or Person(student)

@@ -15,11 +15,12 @@ from ..assignments import Assignment
 from ..errors import CourseError, Hold
 from ..pipeline import grading
 from ..pipeline.entry import load_entry
+from ..records.arrival import as_written
 from ..records.book import Decision
 from ..records.hand_marks import Entered
 from ..running import executors
+from ..submissions.files import LATE_MARKER, SECRET
 from ..submissions.notebook import read_cells
-from ..submissions.submission import LATE_MARKER, SECRET
 from .serving import current_session, render, standing_of
 from .session import TO_MARK, Session, Stale, is_held, state_of, superseded, superseded_version, typed_points
 from .times import deadline, typed_time
@@ -33,7 +34,7 @@ pages = Blueprint("settling", __name__, url_prefix="/held")
 def listing() -> str:
     session = current_session()
     session.read_class()
-    decided = {student for student, _ in session.book.decisions()}
+    decided = {student for student, _ in session.book.decisions}
     groups: dict[str, list[str]] = {"Held": [], "Marked by hand, and graded since": [], "Flagged": [], "Settled": []}
     for handle, standing in session.standings.items():
         if standing.status == "held":
@@ -42,7 +43,7 @@ def listing() -> str:
             groups["Marked by hand, and graded since"].append(handle)
         elif is_held(standing) or standing.student in decided:
             groups["Settled"].append(handle)
-        elif standing.result and (standing.result.id_flag or standing.result.late_by_unknown_time):
+        elif standing.result and (standing.result.id_flag or standing.seconds_late is None):
             groups["Flagged"].append(handle)
     return render("held_list.html", groups=groups, shows_names="names" in request.args)
 
@@ -50,8 +51,9 @@ def listing() -> str:
 @pages.get("/<handle>")
 def submission(handle: str) -> str:
     session, student = current_session(), standing_of(handle).student
+    session.book.read_facts()
     standing = session.book.standing(student) or standing_of(handle)
-    entry = load_entry(session.assignment, student, session.book.decisions())
+    entry = load_entry(session.book, student)
     by_hand = standing.marks and standing.result and standing.result.held
     files = {name: _cells(name, content) for name, content in entry.files.items()}
     return render(
@@ -77,7 +79,7 @@ def submission(handle: str) -> str:
 @pages.get("/<handle>/file/<place>")
 def download(handle: str, place: str) -> Response:
     """Only ever saved, since a student's page must not be shown at this address."""
-    files = load_entry(current_session().assignment, standing_of(handle).student, {}).files
+    files = load_entry(current_session().book, standing_of(handle).student).files
     name = _file_at(place, files)
     saved_as = secure_filename(name) or "file"
     return send_file(io.BytesIO(files[name]), "application/octet-stream", as_attachment=True, download_name=saved_as)
@@ -88,7 +90,7 @@ def decide(handle: str) -> Response:
     session, student, kind = current_session(), standing_of(handle).student, request.form["kind"]
     if kind not in get_args(Decision):
         abort(400)
-    entry = load_entry(session.assignment, student, {})
+    entry = load_entry(session.book, student)
     if entry.digest != request.form["seen"]:
         raise Stale("The student has handed in something else since this page was opened. Reload it.")
     value = _decision(session, student, kind, request.form["value"], entry.files)
@@ -145,7 +147,10 @@ def _decision(session: Session, student: str, kind: str, value: str, files: Mapp
         if not 0 < len(value.strip()) <= 128:
             raise CourseError("Type the id that the student's data should be drawn from, in 128 characters or fewer.")
         return value.strip()
-    return typed_time(value, session.book.course.zone, deadline(session.book, student)).isoformat()
+    if kind == "accept":
+        return "yes"
+    zone = session.book.course.zone
+    return as_written(typed_time(value, zone, deadline(session.book, student)), zone).isoformat()
 
 
 def _file_at(place: str, files: Mapping[str, bytes]) -> str:

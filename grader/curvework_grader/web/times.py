@@ -2,24 +2,17 @@
 
 import contextlib
 import re
-from datetime import UTC, datetime, tzinfo
-
-from sqlalchemy import select
+from datetime import datetime, tzinfo
 
 from ..course.dates import parse_moment
 from ..errors import CourseError
-from ..records import lateness
-from ..records.book import Book, assignments, submissions
+from ..records.book import Book
 
 
 def deadline(book: Book, student: str) -> datetime | None:
     """With any extension, in the course's time zone."""
-    query = select(assignments.c.duedate, submissions.c.extension).join_from(assignments, submissions)
-    with book.engine.connect() as connection:
-        row = connection.execute(query.where(assignments.c.id == book.id, submissions.c.student_id == student)).first()
-    due, extension = row or (None, None)
-    until = lateness.deadline(book.course.week(book.assignment), student, due, extension)
-    return until and until.replace(tzinfo=UTC).astimezone(book.course.zone)
+    until = book.deadlines.of(student)
+    return until and until.astimezone(book.course.zone)
 
 
 def typed_time(text: str, zone: tzinfo, due: datetime | None) -> datetime:

@@ -1,28 +1,18 @@
 """What students already have. Once a week is out, its data and its question ids must not change."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+from ..course.released import RELEASED_FILE, released_weeks, remember
 from ..errors import CourseError
-from ..files import digest, write_atomically
+from ..files import digest
 from .week import Week
 
-RELEASED_FILE = Path("course", "released.json")
 PROBES = ("probe-1", "probe-2", "probe-3")
 
 
-def released_weeks(folder: Path) -> dict[str, Any]:
-    path = folder / RELEASED_FILE
-    try:
-        return dict(json.loads(path.read_bytes())["weeks"]) if path.is_file() else {}
-    except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(f"{path} is damaged. Restore it from version control or a backup.") from error
-
-
 def remember_release(folder: Path, week: Week) -> None:
-    weeks = {week.name: _promises(week)} | released_weeks(folder)
-    write_atomically(folder / RELEASED_FILE, json.dumps({"format": 1, "weeks": weeks}, indent=1, sort_keys=True) + "\n")
+    remember(folder, week.name, _promises(week))
 
 
 def check_unchanged(folder: Path, week: Week) -> None:
@@ -42,6 +32,10 @@ def check_unchanged(folder: Path, week: Week) -> None:
 
 
 def _promises(week: Week) -> dict[str, Any]:
-    files = {name: digest(content.replace(b"\r\n", b"\n")) for name, content in week.files.items()}
     questions = sorted(cell.question for cell in week.assignment if cell.question)
-    return {"notebook": week.assignment_path.stem, "questions": questions, "data": week.table_digests(PROBES) | files}
+    return {"notebook": week.assignment_path.stem, "questions": questions, "data": data_digests(week)}
+
+
+def data_digests(week: Week) -> dict[str, str]:
+    files = {name: digest(content.replace(b"\r\n", b"\n")) for name, content in week.files.items()}
+    return week.table_digests(PROBES) | files

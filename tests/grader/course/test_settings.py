@@ -33,7 +33,7 @@ def test_a_day_opens_at_its_start_and_is_due_at_its_end(tmp_path):
         tmp_path, "release = 1 July 2027\ndue = 2027-07-01\nextensions = { 007 = 3 Jul 2027, B = 2027-07-04 12:00 }"
     )
     assert [f"{moment.astimezone(UTC):%d %H:%M}" for moment in (week.release, week.due)] == ["01 05:00", "02 04:59"]
-    assert (week.extension_for("007").day, week.extension_for("b").hour, week.extension_for("7")) == (3, 12, None)
+    assert {who: (until.day, until.hour) for who, until in week.extensions.items()} == {"007": (3, 23), "B": (4, 12)}
 
 
 @pytest.mark.parametrize(

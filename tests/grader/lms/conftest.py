@@ -4,6 +4,7 @@ import csv
 import io
 import shutil
 import zipfile
+from datetime import datetime, timedelta
 
 import nbformat
 import pytest
@@ -48,11 +49,14 @@ class Plain:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def zip(self, files):
+    def zip(self, files, made=None):
+        """Each is dated an hour after the last, unless `made` says when."""
+        made = made or datetime(2026, 1, 1) + timedelta(hours=self.files_made)
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in files.items():
-                archive.writestr(name, content)
+                info = name if isinstance(name, zipfile.ZipInfo) else zipfile.ZipInfo(name, made.timetuple()[:6])
+                archive.writestr(info, content, zipfile.ZIP_DEFLATED)
         return self.file(packed.getvalue(), ".zip")
 
     def roster(self, text, *options, **more):

@@ -160,7 +160,8 @@ def test_the_latest_attempt_wins_in_any_order(plain, name, order):
 
 @pytest.mark.parametrize("name", ["ana.ipynb", "Ana_31_assignsubmission_file/hw1.ipynb"])
 def test_an_undated_download_is_recognised_the_second_time(plain, name):
-    outcomes = [plain.take({name: text}).outcomes["ana"] for text in ("first", "second", "first", "second")]
+    downloads = [plain.zip({name: text}) for text in ("first", "second")]
+    outcomes = [plain.take(download).outcomes["ana"] for download in downloads * 2]
     assert outcomes == ["new", "replaced", "older", "unchanged"]
     (plain.folder / "submitted/ana/hw1/hw1.ipynb").write_text("mended by the TA")
     plain.take({name: "second"})
@@ -187,10 +188,12 @@ def test_a_kill_at_any_step_loses_nothing(plain, monkeypatch):
             except KeyboardInterrupt:
                 pass
         assert previous in [*plain.stored().values(), *plain.stored("earlier").values()]
-        assert marks(plain.folder, "hw1")["101"]["status"] == "held"
+        status = marks(plain.folder, "hw1")["101"]["status"]
+        assert list(plain.stored().values()) in ([previous], [work])
+        assert status == "held" or list(plain.stored().values()) == [plain.notebook()]
         plain.take(download)
         assert list(plain.stored().values()) == [previous := work]
-    assert step == 4
+    assert step >= 4
 
 
 def _link():

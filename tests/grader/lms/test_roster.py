@@ -147,7 +147,7 @@ def test_a_roster_after_a_download_makes_no_duplicate(plain, name, listed):
 def test_a_renaming_that_was_killed_is_finished_by_the_next_command(plain, monkeypatch):
     plain.take({"álvarezana_101_5_hw1.ipynb": plain.notebook()})
     with monkeypatch.context() as patch:
-        patch.setattr("curvework_grader.lms.rename._move", lambda *_: open("/", "w"))  # noqa: PTH123, SIM115
+        patch.setattr("curvework_grader.records.folders._move", lambda *_: open("/", "w"))  # noqa: PTH123, SIM115
         plain.roster(CANVAS, succeeds=False)
     assert [(row["student_id"], row["status"]) for row in plain.export("hw1")[0]] == [
         ("007", "held"),

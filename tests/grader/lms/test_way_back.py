@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from curvework_grader.cli.advice import export_command, say_next_step
 from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
-from curvework_grader.lms.worksheet import read_worksheet
+from curvework_grader.lms.systems.moodle_worksheet import read_worksheet
 from curvework_grader.records.standing import Standing
 from curvework_grader.reports.spreadsheet import to_csv
 from support import ENVIRONMENT, WEEK, edit, hand_in, marks, notebook_bytes, run, worked
@@ -43,16 +43,16 @@ def test_canvas_gets_only_final_marks_and_feedback(plain):
     files = {"bellana_101_7_hw2.ipynb": work, "ben_LATE_102_8_a.ipynb": work, "itokim_103_9_hw2.ipynb": b"{"}
     plain.grade(files, week="hw2")
     mark_by_hand(plain.folder, "hw2", "002", "Well argued.")
-    rows, said = plain.export("hw2", "--format", "canvas", "--column", "Homework 2 (55)")
+    rows, said = plain.export("hw2", "--format", "canvas", "--column", "Homework 2 (55)", "--out-of", 8)
     assert list(rows[0]) == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 2 (55)"]
     assert [list(row.values()) for row in rows] == [
         ["Points Possible", "", "", "", "", "8"],
         ["'=1+1, Ben", "102", "002", "", "A", "8"],
     ]
     assert all(line in said for line in ("001: needs-marking", "003: held", "004: missing"))
-    assert "made anew" not in said and "Next: curvework return hw2" in said
+    assert "new assignment" not in said and "Next: curvework return hw2" in said
     rows, said = plain.export("hw2", "--format", "canvas", "--out-of", 2.5)
-    assert [row["hw2"] for row in rows] == ["2.5", "2.5"] and "made anew" in said
+    assert [row["hw2"] for row in rows] == ["2.5", "2.5"] and "out of 2.5" in said
     assert export_command(Course.open(plain.folder), "hw2") == "curvework export hw2 --format canvas --output marks.csv"
 
     said = plain.run("return", "hw2").out
@@ -132,7 +132,9 @@ def test_a_terms_total(plain):
         ["missing", "", "12", "missing"],
     ]
     rows, _ = plain.export("--format", "canvas")
-    assert [(row["SIS User ID"], row["hw1"], row["hw2"]) for row in rows[1:3]] == [("ana", "4", "8"), ("ben", "4", "")]
+    assert [(row["SIS User ID"], row["hw1"], row["hw2"]) for row in rows[1:]] == [("ana", "4", "8")]
+    (rest,) = plain.folder.parent.glob("*-hw?.csv")  # an empty cell would clear a mark in Canvas
+    assert rest.read_text().split()[-3:] == [f"{student},,{student},,,4" for student in ("ben", "kim", "lee")]
     plain.run("return", "hw2")
     assert zipfile.ZipFile(plain.folder / "returns/hw2-plain.zip").namelist() == ["ana/hw2-feedback.html"]
 

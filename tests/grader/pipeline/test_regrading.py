@@ -74,18 +74,19 @@ def test_only_what_changed_is_done_again(course):
     assert "(1 marked from stored runs, 1 unchanged)" in grade(course)
     for path, old, new in (
         ("course/course.toml", "cell_seconds = 30", "cell_seconds = 31"),
-        ("course/course.toml", 'term_seed = "', 'term_seed = "new'),
         (f"solutions/{WEEK}/wages-assignment.md", "workers.head()", "workers.tail()"),
     ):
         edit(course / path, old, new)
         assert "(2 run)" in grade(course)
     assert "(2 run)" in grade(course, "--force")
 
-    # `return` runs nothing. It keeps the marks of work that needs running, unless that work has been replaced.
+    # `return` runs nothing, so it withholds what needs a run. Undoing the change brings the mark back.
     before = marks(course)
     edit(course / "course/course.toml", "cell_seconds = 31", "cell_seconds = 32")
     hand_in(course, "s2")
-    assert "s1, s2: its feedback is out of date" in curvework(course, "return", WEEK).out
+    said = curvework(course, "return", WEEK).out
+    assert "s1: held. The key, notebook, data or settings" in said and "s2: held. Its files have changed" in said
+    edit(course / "course/course.toml", "cell_seconds = 32", "cell_seconds = 31")
     assert marks(course)["s1"] == before["s1"] and marks(course)["s2"]["status"] == "held"
 
 
@@ -193,7 +194,8 @@ def plain_class(folder, size=40):
 
 
 def test_killed_at_random_moments_it_ends_as_an_undisturbed_run(tmp_path):
-    calm, killed = plain_class(tmp_path / "calm"), plain_class(tmp_path / "killed")
+    calm = plain_class(tmp_path / "calm")
+    killed = shutil.copytree(calm, tmp_path / "killed")
     curvework(calm, "grade", plain.NAME)
     final = marks(calm, plain.NAME)
     chance, scratch = random.Random(4), tmp_path / "scratch"

@@ -4,8 +4,9 @@ import pytest
 
 from curvework_grader.course.folder import Course
 from curvework_grader.errors import CourseError
-from curvework_grader.records.book import open_gradebook
-from curvework_grader.release.schedule import solutions_open, weeks_out
+from curvework_grader.records.book import Book
+from curvework_grader.records.opening import open_gradebook
+from curvework_grader.release.schedule import weeks_out
 from support import WEEK, edit
 
 
@@ -45,10 +46,11 @@ def test_an_undated_week_goes_out_only_when_named_and_then_stays_out(course):
 )
 @pytest.mark.filterwarnings("ignore:Object of type")  # nbgrader's add_submission warns under SQLAlchemy 2
 def test_solutions_wait_for_every_deadline(course, more, days_in_gradebook, opens):
-    settings = settings_with(course, more)
+    settings_with(course, more)
     with open_gradebook(Course.open(course)) as gradebook:
         gradebook.add_student("s1")
         gradebook.add_submission(WEEK, "s1")
         gradebook.find_submission(WEEK, "s1").extension = timedelta(days=days_in_gradebook)
         gradebook.db.commit()
-        assert solutions_open(settings, WEEK, gradebook) == (opens and datetime.fromisoformat(f"{opens}Z"))
+        found = Book(Course.open(course), gradebook, WEEK).deadlines.solution_opens()
+        assert found == (opens and datetime.fromisoformat(f"{opens}Z"))

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import plain
 from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
-from curvework_grader.records.book import Book, open_gradebook
+from curvework_grader.records.book import Book
+from curvework_grader.records.opening import open_gradebook
 from curvework_grader.records.rubric import Item, Rubric
 from curvework_grader.web.refresh import refresh_feedback
 from curvework_grader.web.server import make_app

@@ -5,7 +5,8 @@ import pytest
 import plain
 from curvework_grader.course.folder import Course
 from curvework_grader.errors import CourseError
-from curvework_grader.records.book import Book, open_gradebook
+from curvework_grader.records.book import Book
+from curvework_grader.records.opening import open_gradebook
 from curvework_grader.web.times import deadline, typed_time
 
 DUE = datetime(2026, 12, 30, 23, 59, tzinfo=UTC)
@@ -38,4 +39,5 @@ def test_the_deadline_counts_an_extension(plain_course):
         assert deadline(book, "ann") is None
         gradebook.find_submission(plain.NAME, "bob").extension = timedelta(days=2)
         gradebook.update_or_create_assignment(plain.NAME, duedate="2026-12-30T23:59:00Z")
+        book.read_facts()
         assert [deadline(book, student) for student in ("ann", "bob")] == [DUE, DUE + timedelta(days=2)]

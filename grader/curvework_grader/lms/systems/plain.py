@@ -2,21 +2,59 @@
 
 import contextlib
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from curvework.data.draws import canonical_id
 
-from ..assignments import Assignment
-from ..errors import Hold
-from ..records.people import People, Person
-from ..submissions.submission import TIMESTAMP, handed_in
-from .archive import Members, put
-from .download import Attempt, Download, is_notebook
+from ...errors import CourseError, Hold
+from ...records.arrival import read_stamp
+from ...records.people import People, Person
+from ...records.receipts import Timing
+from ...submissions.files import TIMESTAMP
+from ..archive import Members, put
+from ..download import Attempt, Download, is_notebook
+from .base import Lms
+
+if TYPE_CHECKING:
+    from ...assignments import Assignment
 
 Paths = dict[tuple[str, ...], str]  # a file's path below the class's folder, and its name in the archive
+# What another system calls an upload: "submission_2000", or Brightspace's "101-55 - Ana Bell - Feb 8, 2027 500 PM".
+NO_STUDENT = re.compile(
+    r"(?i)(^|[\W_])(submissions?|attempts?|uploads?|assignments?|exports?|downloads?|responses?|untitled)([\W\d_]|$)"
+    r"|^(group|team)[\W_]*\d|^\d+-\d+ - |\d{4}-\d\d-\d\d"
+)
 
 
-def read_plain(members: Members, assignment: Assignment, known: People) -> Download:
+class Plain(Lms):
+    name, download_title, has_accounts = "plain", "Plain download", False
+
+    def read(self, members: Members, assignment: "Assignment", known: People) -> Download:
+        return _read(members, assignment, known)
+
+
+def check_labels(download: Download, known: People, archive: Path) -> None:
+    """Any names at all can be read as a plain download. Believe them only if they are those of students."""
+    if download.source != Plain.name:
+        return
+    has_roster, doubtful = known.has_roster, []
+    for each in download.attempts:
+        confirmed = each.typed_id == canonical_id(each.account)
+        if known.called(each.account) or known.find("name", *each.who.name_keys) or (confirmed and not has_roster):
+            continue
+        if has_roster or each.typed_id or NO_STUDENT.search(each.account):
+            doubtful.append(each.account)
+    if 2 * len(doubtful) > len(download.attempts):
+        whose = "nobody on the roster" if has_roster else "no student that curvework can tell"
+        remedy = "add them with `curvework roster FILE --add`" if has_roster else "import a roster that has them"
+        raise CourseError(
+            f'{archive} was not taken in: it is in no layout that curvework knows, and "{doubtful[0]}" is {whose}. '
+            f"Name each file or folder after its student's id, or {remedy}."
+        )
+
+
+def _read(members: Members, assignment: "Assignment", known: People) -> Download:
     download, attempts = Download("plain"), dict[str, Attempt]()
     weeks = {*assignment.course.assignments(), assignment.name}
     paths = _unwrapped({PurePosixPath(name).parts: name for name in members}, assignment, known)
@@ -35,7 +73,7 @@ def read_plain(members: Members, assignment: Assignment, known: People) -> Downl
             continue
         in_week = len(parts) > 2 and parts[1] == assignment.name
         attempt = attempt_of(label)
-        attempt.stamped_by_nbgrader = by_nbgrader
+        attempt.stamped_by_nbgrader, attempt.timing = by_nbgrader, Timing(untimed=not by_nbgrader)
         inner = "/".join(parts[2 if in_week else 1 :]) or parts[0]
         if len(parts) == 1 and is_notebook(inner) and len(assignment.sources) == 1:
             inner = f"{next(iter(assignment.sources))}.ipynb"
@@ -46,7 +84,7 @@ def read_plain(members: Members, assignment: Assignment, known: People) -> Downl
     for attempt in attempts.values():
         if by_nbgrader and TIMESTAMP in attempt.files:
             with contextlib.suppress(Hold):  # grading holds it, and says why
-                attempt.when = handed_in({TIMESTAMP: attempt.files[TIMESTAMP].read()}, assignment.course.zone)
+                attempt.timing = Timing(written=read_stamp(attempt.files[TIMESTAMP].read(), assignment.course.zone))
     download.attempts = list(attempts.values())
     return download
 
@@ -55,7 +93,7 @@ def _is_work(parts: tuple[str, ...]) -> bool:
     return is_notebook(parts[-1]) or parts[-1].casefold().endswith(".zip")
 
 
-def _unwrapped(paths: Paths, assignment: Assignment, known: People) -> Paths:
+def _unwrapped(paths: Paths, assignment: "Assignment", known: People) -> Paths:
     """Step into the folders that hold the whole class, but not into the folder of its only student."""
     submitted = PurePosixPath(assignment.course.directory.submitted_directory).name
     while True:
@@ -72,7 +110,7 @@ def _unwrapped(paths: Paths, assignment: Assignment, known: People) -> Paths:
         paths = {parts[1:]: name for parts, name in paths.items() if parts[0] == top and parts[1:]}
 
 
-def _owner(file: str, assignment: Assignment, known: People) -> str:
+def _owner(file: str, assignment: "Assignment", known: People) -> str:
     """The student in a name such as `s123.ipynb` or `wages-assignment_s123 (1).ipynb`."""
     stem = re.sub(r"(?i)\.ipynb.*$", "", file) if is_notebook(file) else PurePosixPath(file).stem
     if known.find("id", stem):

@@ -1,18 +1,22 @@
 """Moodle's grading worksheet, in any language."""
 
 import re
-from dataclasses import dataclass, replace
-from datetime import tzinfo
+from dataclasses import dataclass
+from datetime import datetime, time, tzinfo
 from pathlib import Path
 
-from ..course.dates import parse_moment
-from ..errors import CourseError
-from ..records.people import Person, squash
-from .download import Download
-from .sheet import Row, Sheet, read_sheet
+from ...course.dates import END_OF_DAY, parse_moment
+from ...errors import CourseError
+from ...records.arrival import as_written
+from ...records.people import Person, squash
+from ...records.receipts import Timing
+from ...reports.spreadsheet import Verbatim
+from ..sheet import Row, Sheet, read_sheet
 
 PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
 NUMBER = re.compile(r"\d+([.,]\d{1,2}|[.,]\d{4,})?([Ee]\+\d\d)?")  # three decimals could be a thousands separator
+HANDED_IN = "Last modified (submission)"
+EXTENSION = re.compile(r"(?i)extension granted until:? *(.*?\d:\d\d(?: ?[AP]M)?)")
 OWN_TITLES = {"identifier", "grade", "maximumgrade", "fullname", "lastmodifiedgrade"}
 
 
@@ -20,16 +24,49 @@ OWN_TITLES = {"identifier", "grade", "maximumgrade", "fullname", "lastmodifiedgr
 class Line:
     participant: str
     who: Person
+    number: int  # in the file
     cells: Row
     maximum: float
 
 
 @dataclass(frozen=True)
 class Worksheet:
+    path: Path
     sheet: Sheet
     lines: list[Line]
     grade: int  # its column
     decimal_comma: bool
+
+    @property
+    def in_english(self) -> bool:
+        return self.sheet.column(HANDED_IN) is not None
+
+    def timing(self, line: Line, zone: tzinfo) -> Timing:
+        def cell(title: str) -> str:
+            column = self.sheet.column(title)
+            return "" if column is None or line.cells[column] == "-" else line.cells[column]
+
+        def moment(text: str, default_time: time) -> datetime | None:
+            try:
+                return as_written(parse_moment(text, zone, default_time), zone) if text else None
+            except ValueError as error:
+                raise CourseError(f"{self.path}, participant {line.participant}: {error}.") from error
+
+        written, status = moment(cell(HANDED_IN), time.min), cell("Status")
+        if written != moment(cell(HANDED_IN), END_OF_DAY):
+            raise CourseError(f'{self.path}, line {line.number}: "{cell(HANDED_IN)}" has no time of day.')
+        granted = "".join(EXTENSION.findall(status)[:1]) or cell("Extension due date")
+        due = moment(granted or cell("Due date"), END_OF_DAY)
+        return Timing(written=written, untimed=not written, due=due, draft=status.casefold().startswith("draft"))
+
+    def filled_in(self, grades: list[str]) -> list[list[str]]:
+        """Moodle saves any comment that differs, so only a student's own words, which it does not read, are guarded."""
+        by_students = {self.sheet.column("Online text"), self.sheet.column("Full name")}
+        rows: list[list[str]] = [list(map(Verbatim, self.sheet.header))]
+        for line, grade in zip(self.lines, grades, strict=True):
+            cells = dict(enumerate(line.cells)) | {self.grade: grade}
+            rows.append([cell if index in by_students else Verbatim(cell) for index, cell in cells.items()])
+        return rows
 
 
 def read_worksheet(path: Path) -> Worksheet:
@@ -66,29 +103,5 @@ def read_worksheet(path: Path) -> Worksheet:
         places = row[:grade] if email is None else [row[email]]
         fields["email"] = next((cell for cell in places if re.fullmatch(r"\S+@\S+", cell)), "")
         who = Person(**fields)  # type: ignore[arg-type]
-        lines[found[1]] = Line(found[1], who, row, float(row[maximum].replace(",", ".")))
-    return Worksheet(sheet, list(lines.values()), grade, any("," in row[maximum] for row in rows.values()))
-
-
-def add_worksheet(download: Download, path: Path, zone: tzinfo) -> None:
-    """The worksheet has what Moodle's download lacks: addresses, which tell namesakes apart, and times."""
-    if download.source != "moodle":
-        raise CourseError("--worksheet goes with a Moodle download, and this is not one. Leave it out.")
-    worksheet = read_worksheet(path)
-    lines = {line.participant: line for line in worksheet.lines}
-    if not any(attempt.account in lines for attempt in download.attempts):
-        raise CourseError(f"{path} has none of this download's participants. Download this assignment's worksheet.")
-    time = worksheet.sheet.column("Last modified (submission)")
-    if time is None:
-        download.notes.append(f'{path} has no column "Last modified (submission)", so no times were read.')
-    for attempt in download.attempts:
-        line = lines.get(attempt.account)
-        if line:
-            attempt.who = replace(line.who, name=attempt.who.name)
-        if line and time is not None and line.cells[time] not in ("", "-"):
-            try:
-                attempt.when = parse_moment(line.cells[time], zone)
-            except ValueError as error:
-                raise CourseError(f"{path}, participant {attempt.account}: {error}.") from error
-        elif time is not None:
-            download.notes.append(f"{path} has no time for {attempt.who.name or attempt.account}, so it is not late.")
+        lines[found[1]] = Line(found[1], who, line, row, float(row[maximum].replace(",", ".")))
+    return Worksheet(path, sheet, list(lines.values()), grade, any("," in row[maximum] for row in rows.values()))

@@ -2,19 +2,26 @@
 
 import contextlib
 from collections.abc import Mapping
+from datetime import UTC
 from pathlib import Path
 
 from nbgrader.utils import notebook_hash
 
-from ..assignments import Assignment
-from ..course.dates import parse_moment
-from ..course.folder import Course
-from ..errors import CourseError
-from ..files import digest, write_atomically
-from ..records.people import Person
-from ..submissions.submission import MOST_BYTES
-from .archive import folder_members, size_of
-from .download import Attempt, Download
+from ...course.dates import parse_moment
+from ...course.folder import Course
+from ...errors import CourseError
+from ...files import digest, write_atomically
+from ...records.arrival import inbound
+from ...records.people import Person
+from ...records.receipts import Timing
+from ...submissions.files import MOST_BYTES
+from ..archive import folder_members, size_of
+from ..download import Attempt, Download
+from .base import Lms
+
+
+class Exchange(Lms):
+    name, download_title, has_accounts = "exchange", "Exchange", False
 
 
 def _course_folder(course: Course) -> Path:
@@ -23,21 +30,16 @@ def _course_folder(course: Course) -> Path:
     return course.exchange / course.directory.course_id
 
 
-def read_exchange(assignment: Assignment) -> Download:
+def read_exchange(course: Course, week: str) -> Download:
     """Anyone can write to `inbound`, so one bad folder is listed and the rest are taken."""
-    course, download = assignment.course, Download("exchange")
-    inbound = _course_folder(course) / "inbound" if course.directory.course_id else None
-    if not (inbound and inbound.is_dir()):
+    download = Download(Exchange.name)
+    if not (course.inbound and course.inbound.is_dir()):
         download.notes.append(f"Nothing was collected: {course.exchange} has no inbound folder for this course.")
-        return download
-    for folder in sorted(inbound.iterdir()):
-        student, ours, rest = folder.name.partition(f"+{assignment.name}+")
-        if not ours:
-            continue
+    for folder, student, written in inbound(course, week):
         try:
             if folder.is_symlink() or not folder.is_dir():
                 raise CourseError("it is not a folder")
-            when = parse_moment(rest.partition("+")[0], abbreviations_of=course.zone)
+            when = parse_moment(written, abbreviations_of=course.zone).astimezone(UTC)
             files = folder_members(folder)
             if size_of(files) > MOST_BYTES:
                 raise CourseError(f"it is larger than {MOST_BYTES // 10**6} MB")
@@ -47,7 +49,7 @@ def read_exchange(assignment: Assignment) -> Download:
             download.unplaced[folder.name] = str(error).rstrip(".")
             continue
         who = Person(id=student)
-        download.attempts.append(Attempt(student, who, files, when, stamped_by_nbgrader=True))
+        download.attempts.append(Attempt(student, who, files, Timing(written=when), stamped_by_nbgrader=True))
         download.attempts[-1].signature = digest(folder.name)  # so that what was collected is not read again
         with contextlib.suppress(KeyError, NotImplementedError):
             if course.config.ExchangeCollect.get("check_owner", True) and folder.owner() != student:

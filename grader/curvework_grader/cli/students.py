@@ -1,0 +1,64 @@
+"""roster and withdraw."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from ..errors import CourseError
+from .common import WeekArgument, app, count, open_course, say, section, shown
+
+Identifier = Literal["id", "canvas", "login", "email", "name"]
+
+
+@app.command()
+def roster(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="From Canvas, Moodle, Blackboard or a spreadsheet.")
+    ] = None,
+    id_column: Annotated[str | None, typer.Option(metavar="TITLE", help="The column of student ids.")] = None,
+    add: Annotated[bool, typer.Option("--add", help="It is part of the class: nobody has left.")] = False,
+    match_by: Annotated[Identifier | None, typer.Option(help="What to believe where identifiers disagree.")] = None,
+    remove: Annotated[str | None, typer.Option(metavar="ID", help="Take out somebody who is no student.")] = None,
+    merge: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="These are one student, to be called NEW.")
+    ] = None,
+) -> None:
+    """Import or correct the class list."""
+    from ..lms.classlist import read_class_list
+    from ..lms.corrections import merge_students, remove_student
+    from ..lms.roster import import_roster
+
+    if sum(map(bool, (file, remove, merge))) != 1 or (not file and (id_column or add or match_by)):
+        raise CourseError("Give a class list, or --remove ID, or --merge OLD NEW, one at a time.")
+    course = open_course()
+    if remove:
+        say(f"Removed {remove_student(course, remove)}. Their files are in {shown(course.records / 'earlier')}.")
+    if merge:
+        say("{} is now {}.".format(*merge_students(course, *merge)))
+    if file:
+        listed = read_class_list(file, id_column)
+        changes = import_roster(course, listed, ids_chosen=bool(id_column), add_only=add, match_by=match_by)
+        first, renamed = listed.people[0].id, changes.renamed.items()
+        say(f"{count(len(listed.people), 'student')} on the list, {len(changes.added):,} of them new.")
+        say(f'Ids are from the column "{listed.id_column}", such as {first}. --id-column chooses another.')
+        section("Already here under another id, and renamed", (f"{old} is {new}" for old, new in renamed))
+        section("No longer on the list, with their marks kept", changes.left)
+        section("Notes", [*listed.notes, *changes.notes])
+    if any(map(course.submitters, course.assignments())):
+        say("Next: curvework status, which says whether any week must be graded again.")
+
+
+@app.command()
+def withdraw(
+    week: WeekArgument,
+    student: Annotated[str | None, typer.Argument(metavar="[STUDENT]", help="Default: the whole class.")] = None,
+) -> None:
+    """Set work aside as if it had not been handed in. Its files and a copy of the gradebook are kept."""
+    from ..lms.corrections import withdraw_work
+
+    course = open_course(with_every_week=False)
+    name, students = withdraw_work(course, week, student)
+    whose = ", ".join(students) if len(students) < 10 else count(len(students), "student")
+    say(f"{name}: withdrew the work of {whose}.")
+    say(f"Its files are in {shown(course.records / 'earlier')}, and its marks in {shown(course.records / 'backups')}.")

@@ -1,0 +1,109 @@
+"""Put a download's attempts in their places, each with a receipt."""
+
+from datetime import UTC, datetime
+
+from ..files import read_folder
+from ..records import folders
+from ..records.arrival import attempt_that_counts, in_zone, stamp_text
+from ..records.book import Book
+from ..records.journal import Change
+from ..records.receipts import Receipt, Timing
+from ..submissions.files import LATE_MARKER, TIMESTAMP, work_digest
+from .contents import contents
+from .download import Attempt
+from .ordering import Outcome, judge
+
+LATE_TEXT = b"The LMS says that this is late, but not by how much.\n"
+
+
+class Filing:
+    """`weigh` each student's attempts, which writes nothing, and then `stage` them all."""
+
+    def __init__(self, book: Book, source: str, latest: bool) -> None:
+        self._book, self._course, self._week = book, book.course, book.assignment
+        self._source, self._latest = source, latest
+        self._weighed: list[tuple[str, list[Attempt], Attempt, Outcome]] = []
+        self.notes: list[str] = []
+
+    def weigh(self, student: str, attempts: list[Attempt]) -> Outcome | None:
+        history, chosen = self._book.deadlines.histories.get(student, []), attempts[-1]
+        if self._source == "exchange":
+            times = {each.timing.written: each for each in attempts if each.timing.written}
+            chosen = times[attempt_that_counts(self._course, times, self._book.deadlines.of(student))]
+        outcome = judge(self._course, self._week, student, self._source, chosen, history)
+        if outcome in ("older", None) and (self._latest or self._prefers_to_the_one_in_use(student, attempts, chosen)):
+            outcome = "replaced"
+        if outcome:
+            self._weighed.append((student, attempts, chosen, outcome))
+        return outcome
+
+    def _prefers_to_the_one_in_use(self, student: str, attempts: list[Attempt], chosen: Attempt) -> bool:
+        """The exchange keeps every attempt, so a deadline that has moved may call for an earlier one."""
+        present = self._book.deadlines.arrival(student).written
+        rivals = {each.timing.written for each in attempts if each is not chosen}
+        return self._source == "exchange" and present != chosen.timing.written and present in rivals
+
+    def stage(self) -> Change:
+        change = Change()
+        for student, attempts, chosen, outcome in self._weighed:
+            history = self._book.deadlines.histories.get(student, [])
+            seen, turn = {each.signature: each for each in history}, history[-1].taken + 1 if history else 1
+            for attempt in attempts:
+                known = seen.get(attempt.signature)
+                if attempt is chosen and outcome in ("new", "replaced"):
+                    change.receipts.append(self._bring(student, attempt, outcome, turn))
+                    change.arrived.append((self._week, student))
+                elif attempt is chosen and outcome == "unchanged":
+                    change.receipts += self._updated(student, attempt, known, turn)
+                elif not known:
+                    folders.keep(
+                        self._course, self._week, student, self._stamped(attempt, attempt.timing, attempt.late)
+                    )
+                    change.receipts.append(self._receipt(student, attempt, attempt.timing, 0))
+        return change
+
+    def _bring(self, student: str, attempt: Attempt, outcome: Outcome, turn: int) -> Receipt:
+        timing, late = attempt.timing, attempt.late
+        if outcome == "replaced" and self._source == "plain" and not timing.written:
+            timing, late = self._inherited(student, timing)
+        folders.stage(self._course, self._week, student, self._stamped(attempt, timing, late))
+        return self._receipt(student, attempt, timing, turn)
+
+    def _inherited(self, student: str, own: Timing) -> tuple[Timing, bool]:
+        """A copy that came by hand stands in for the work that it replaces, with that work's time."""
+        work = work_digest(read_folder(self._course.path("submitted", self._week, student)))
+        arrival = self._book.deadlines.arrival(student, self._book.decisions.get((student, work), {}).get("handed-in"))
+        if arrival.written or arrival.late:
+            self.notes.append(f"{student}: the new copy keeps the time of the work that it replaces.")
+        facts = {"written": arrival.written, "untimed": not (arrival.known or arrival.late), "packed": own.packed}
+        return self._book.deadlines.timing(student).model_copy(update=facts), arrival.late
+
+    def _updated(self, student: str, attempt: Attempt, known: Receipt | None, turn: int) -> list[Receipt]:
+        """The same work again, perhaps with more that is known about it."""
+        before, now = self._book.deadlines.timing(student), attempt.timing
+        if known is None and not now.written and not attempt.serial and self._source == "plain":
+            return []
+        packed = max(filter(None, (before.packed, now.packed)), default=None)
+        timing = before.model_copy(update={"packed": packed})
+        if now.written:
+            # Last week's download with today's worksheet must not give old work the time of new.
+            newer = self._latest or not before.written or (now.packed or 0) > (before.packed or 0)
+            facts = {"written": now.written if newer else before.written, "untimed": False}
+            timing = timing.model_copy(update=facts | {"due": now.due, "draft": now.draft})
+        if known is None:
+            return [self._receipt(student, attempt, timing, turn)]
+        return [known.model_copy(update={"timing": timing})] * (timing != known.timing)
+
+    def _stamped(self, attempt: Attempt, timing: Timing, late: bool) -> dict[str, bytes]:
+        if timing.written:
+            return contents(attempt) | {TIMESTAMP: stamp_text(in_zone(timing.written, self._course.zone)).encode()}
+        return contents(attempt) | ({LATE_MARKER: LATE_TEXT} if late else {})
+
+    def _receipt(self, student: str, attempt: Attempt, timing: Timing, taken: int) -> Receipt:
+        copies = [stamp_text(in_zone(timing.written, self._course.zone))] if timing.written else []
+        noted = {"copies": tuple(sorted({*timing.copies, *copies})), "imported": timing.imported or datetime.now(UTC)}
+        return Receipt(
+            assignment=self._week, student_id=student, signature=attempt.signature, source=self._source,
+            account=attempt.account, address=attempt.address, serial=attempt.serial, typed_id=attempt.typed_id,
+            taken=taken, timing=timing.model_copy(update=noted),
+        )  # fmt: skip

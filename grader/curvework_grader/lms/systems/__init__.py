@@ -1,0 +1,18 @@
+"""Each way in which work comes in and marks go back, behind the interface in `base`."""
+
+from collections import Counter
+
+from .base import Lms
+from .blackboard import Blackboard
+from .canvas import Canvas
+from .exchange import Exchange
+from .moodle import Moodle
+from .plain import Plain
+
+# In the order in which they are tried on a download. Plain takes what no other does.
+SYSTEMS: dict[str, Lms] = {each.name: each for each in (Moodle(), Blackboard(), Canvas(), Exchange(), Plain())}
+
+
+def commonest(sources: Counter[str]) -> Lms:
+    """The LMS from which most of a week's students came, if any did."""
+    return next((SYSTEMS[name] for name, _ in sources.most_common() if SYSTEMS[name].has_accounts), SYSTEMS["plain"])

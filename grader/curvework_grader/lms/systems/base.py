@@ -1,0 +1,81 @@
+"""What curvework asks of an LMS."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from ...errors import CourseError
+from ...records.people import People
+from ...records.receipts import History, Receipt
+from ...records.standing import Standing
+from ..archive import Members
+from ..download import Download, is_notebook
+
+if TYPE_CHECKING:
+    from ...assignments import Assignment
+
+Matches = dict[str, re.Match[str]]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What has passed the gate, and how it is wanted."""
+
+    weeks: Mapping[str, Mapping[str, Standing]]  # by the assignment's title in the LMS, and by student
+    people: People
+    zone: tzinfo
+    histories: Mapping[str, History]  # of the one week, if there is only one
+    canvas_points: Mapping[str, float]
+    worksheet: Path | None = None
+    named: bool = False  # the title is of an assignment that the LMS already has
+    out_of: float | None = None
+
+
+@dataclass
+class Export:
+    files: dict[str, bytes] = field(default_factory=dict)  # by what is added to the name that was asked for
+    students: int = 0
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # who, and why
+    notes: list[str] = field(default_factory=list)
+
+
+class Lms:
+    name: ClassVar[str]
+    download_title: ClassVar[str]
+    has_accounts: ClassVar[bool] = True  # it names students in its own terms, which a roster may replace
+    export_options: ClassVar[str] = "--format csv"
+    upload_advice: ClassVar[str] = "It has a folder for each student."
+
+    def read(self, members: Members, assignment: "Assignment", known: People) -> Download | None:
+        """None if this system did not make the download."""
+        return None
+
+    def write_marks(self, marks: Marks) -> Export:
+        raise CourseError(f"There is no export for {self.name}. Use --format csv.")
+
+    def feedback_prefix(self, receipt: Receipt) -> str | None:
+        """How a file's name must begin if the system is to take it back. None if it cannot."""
+        return None
+
+
+def matching(pattern: re.Pattern[str], members: Members) -> Matches:
+    """Empty unless the pattern accounts for most of the notebooks."""
+    found = {name: match for name in members if (match := pattern.fullmatch(name))}
+    return found if len(found) >= sum(is_notebook(name) for name in members if name not in found) else {}
+
+
+def misnamed(members: Iterable[str], found: Matches, system: str) -> dict[str, str]:
+    return {name: f"it is not named as {system} names files" for name in members if name not in found}
+
+
+def why_not_final(standing: Standing) -> str | None:
+    return None if standing.status == "graded" else f"{standing.status}. {standing.reason}".strip()
+
+
+def scaled(standing: Standing, out_of: float | None) -> float:
+    """An LMS shows two decimals."""
+    score = standing.score or 0.0
+    return score if out_of is None else round(score * out_of / (standing.max_score or 1), 2)

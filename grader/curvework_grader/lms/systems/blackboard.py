@@ -1,0 +1,53 @@
+"""Blackboard: a file for each upload, named with the username and the time, and a receipt for each attempt."""
+
+import os
+import re
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from ...records.people import People, Person
+from ...records.receipts import Timing
+from ..archive import Members, put
+from ..download import Attempt, Download, visible
+from .base import Lms, matching, misnamed
+
+if TYPE_CHECKING:
+    from ...assignments import Assignment
+
+NAME = re.compile(r"(?:[^/]*/)*?(?P<head>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S)
+
+
+class Blackboard(Lms):
+    name, download_title = "blackboard", "Blackboard download"
+
+    def read(self, members: Members, assignment: "Assignment", known: People) -> Download | None:
+        if not (found := matching(NAME, members)):
+            return None
+        download = Download(self.name, unplaced=misnamed(members, found, "Blackboard"))
+        receipts = {match.group("head", "time"): members[name] for name, match in found.items() if not match["file"]}
+        signed, attempts = {}, dict[tuple[str, str], Attempt]()
+        for (head, _), receipt in receipts.items():
+            top = receipt.read()[:500].decode("utf-8-sig", errors="replace")
+            if (line := re.match(r"[^:\n]*: *(.*) \((.+)\)\s*\n", top)) and head.endswith(f"_{line[2]}"):
+                signed[head] = Person(name=line[1], login=line[2])
+        # The title and the username may both hold underscores. The title is what all the names share.
+        titles = [head.removesuffix(person.login) for head, person in signed.items()]
+        title = os.path.commonprefix(titles or [match["head"] for match in found.values()])  # noqa: RUF071
+        title = title[: title.rfind("_") + 1]
+        for name, match in found.items():
+            head = match["head"]
+            try:
+                timing = Timing(written=datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S"))
+            except ValueError:
+                download.unplaced[name] = "its date does not exist"
+                continue
+            endings = (head[gap.end() :] for gap in re.finditer("_", head))
+            login = next((each for each in endings if known.find("id", each)), None) or head.removeprefix(title)
+            who = signed.get(head, Person(login=login))
+            attempt = attempts.setdefault((head, match["time"]), Attempt(who.login, who, timing=timing))
+            if match["file"]:
+                put(attempt.files, visible(match["file"]), members[name])
+        for key, attempt in attempts.items():
+            attempt.files = attempt.files or {"receipt.txt": receipts[key]}
+        download.attempts = list(attempts.values())
+        return download

@@ -1,0 +1,67 @@
+"""Check the marks that came from a gradebook of format 1, which did not record what they rested on."""
+
+import contextlib
+
+from ..assignments import Assignment
+from ..course.folder import Course
+from ..errors import CourseError, Hold
+from ..marking.identity import IdCheck
+from ..records.book import Book
+from ..records.opening import open_gradebook
+from ..records.packages import Packages
+from ..records.register import promise_data, registered_code
+from ..records.save import save_grounds, unchecked_results
+from ..records.standing import Grounds, Standing
+from .examine import examine
+from .steps import Steps
+
+EARLIER_VERSION = "format 1"
+
+
+def check_old_marks(course: Course) -> None:
+    """A mark stands unless its stored run, marked by today's key, gives another. No student's code is run."""
+    with course.locked(), open_gradebook(course) as gradebook:
+        with gradebook.engine.connect() as connection:
+            unchecked = unchecked_results(connection)
+        for name in unchecked.keys() & course.assignments():
+            with contextlib.suppress(CourseError):  # its marks are withheld, and `grade` will say what is wrong
+                assignment, book = Assignment.load(course, name), Book(course, gradebook, name)
+                steps, standings = Steps(assignment, book, confined=True), book.standings()
+                same_cells = _has_the_same_cells(assignment, book)
+                for student in unchecked[name]:
+                    if not (same_cells and student in standings and _confirm(steps, standings[student])):
+                        save_grounds(book, student, Grounds())
+                promise_data(assignment, book)
+
+
+def _has_the_same_cells(assignment: Assignment, book: Book) -> bool:
+    then = registered_code(book)
+    now = {(t.name, slot.grade_id or ""): slot for t in assignment.templates for slot in t.slots}
+    points = {place: slot.points for place, slot in now.items() if slot.points is not None}
+    code = ((now[place], text) for place, text in then.items() if place in now and now[place].fixed)
+    return points == book.points and all(text.strip() in (s.full.strip(), s.released.strip()) for s, text in code)
+
+
+def _confirm(steps: Steps, standing: Standing) -> bool:
+    entry, result = steps.entry(standing.student), standing.result
+    if result is None or entry.digest != result.submission_digest:
+        return False
+    grounds = steps.grounds(entry, Packages()).model_copy(update={"grader": EARLIER_VERSION})
+    if result.held:
+        save_grounds(steps.book, entry.student, grounds)
+        return True
+    try:
+        work, run = steps.prepare(entry), steps.runs.unchecked(entry.student)
+        examined = examine(steps.assignment, work.submission, run) if run else None
+    except Hold:
+        return False
+    except ValueError:  # the run was not divided into today's steps
+        examined = None
+    if run is None or examined is None:
+        save_grounds(steps.book, entry.student, grounds)
+        return True
+    if [(v.place, v.points) for v in examined.verdicts] != [(v.place, v.points) for v in result.verdicts]:
+        return False
+    stored = steps.runs.save(entry.student, work.job, run, EARLIER_VERSION)
+    steps.record(entry, examined, stored.label, IdCheck(result.id_flag))
+    return True

@@ -1,0 +1,81 @@
+"""What is known of each attempt: where it came from, and what its source said about its time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from ..files import digest
+from ..submissions.files import work_digest
+from .tables import receipts
+
+
+class Timing(BaseModel, frozen=True):
+    """Times are kept as they were written. One with no zone is read in whichever zone the course now has."""
+
+    written: datetime | None = None
+    untimed: bool = False  # the source said neither when it came, nor whether it was late
+    due: datetime | None = None  # the deadline that the LMS showed this student
+    draft: bool = False
+    copies: tuple[str, ...] = ()  # what we wrote in timestamp.txt for nbgrader. Anything else there is newer
+    packed: float | None = None  # the latest date of its files in the download
+    imported: datetime | None = None
+
+
+class Receipt(BaseModel, frozen=True):
+    assignment: str
+    student_id: str
+    signature: str  # the same each time that this attempt is imported
+    source: str
+    account: str  # who, in the source's own terms
+    address: str = ""  # what the source needs in order to take feedback back
+    serial: float | None = None
+    typed_id: str = ""
+    taken: int = 0  # the highest is the one in submitted/, and 0 never was
+    timing: Timing = Timing()
+
+    def with_timing(self, **facts: object) -> "Receipt":
+        return self.model_copy(update={"timing": self.timing.model_copy(update=facts)})
+
+
+History = Sequence[Receipt]  # one student's attempts at one assignment, with the one last taken at the end
+
+
+def signature_of(source: str, serial: float | None, written: datetime | None, files: Mapping[str, bytes]) -> str:
+    """Moodle's time comes in a worksheet of its own, so the same attempt may come with it or without."""
+    when = written.isoformat() if written and source != "moodle" else None
+    return digest(source, serial and float(serial), when, work_digest(files))
+
+
+def histories(connection: Connection, week: str) -> dict[str, list[Receipt]]:
+    found = defaultdict(list)
+    for row in connection.execute(select(receipts).filter_by(assignment=week).order_by(receipts.c.taken)).mappings():
+        found[row["student_id"]].append(Receipt.model_validate(row))
+    return found
+
+
+def in_use(history: History) -> Receipt | None:
+    return history[-1] if history and history[-1].taken else None
+
+
+def save_receipts(connection: Connection, changed: Sequence[Receipt]) -> None:
+    latest = {(each.assignment, each.student_id, each.signature): each for each in changed}
+    if rows := [each.model_dump(mode="json") for each in latest.values()]:
+        this = (receipts.c[key] == bindparam(key) for key in ("assignment", "student_id", "signature"))
+        connection.execute(delete(receipts).where(*this), rows)
+        connection.execute(insert(receipts), rows)
+
+
+def sources_used(connection: Connection, week: str) -> Counter[str]:
+    """How many of the week's students came by each route."""
+    accounts = select(receipts.c.source, receipts.c.student_id).distinct().filter_by(assignment=week)
+    return Counter(connection.scalars(accounts))
+
+
+def typed_ids(connection: Connection) -> dict[tuple[str, str], str]:
+    """The id in each notebook that is in use, by week and student."""
+    columns = (receipts.c.assignment, receipts.c.student_id, receipts.c.typed_id)
+    rows = connection.execute(select(*columns).where(receipts.c.taken > 0).order_by(receipts.c.taken))
+    return {(week, student): typed for week, student, typed in rows}
