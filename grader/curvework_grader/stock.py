@@ -29,22 +29,26 @@ def configure_nbgrader(config: Any, folder: Path) -> None:
     config.Exchange.root = str(settings.exchange_from(folder) or records / "exchange")
 
 
-def mark_here(week: str, question: str) -> None:
-    """The hidden line of a test cell. It raises unless the answer earns its points."""
+def mark_here(week: str, question: str) -> float | None:
+    """The hidden line of a test cell. It raises for no credit, and nbgrader reads a number as partial credit."""
     from IPython import get_ipython
 
     from curvework.answers.capture import capture
-    from curvework.answers.form import NotReady
+    from curvework.answers.reply import NotReady
 
-    from .keys.declare import Question
+    from .keys.declare import CodeQuestion
 
     shell: Any = get_ipython()
     marker = _marker(week, Path(shell.starting_dir), shell.user_ns.get("student_id"))
     asked = marker.truth.key.steps[question]
-    assert isinstance(asked, Question)
-    found = marker.judge(asked, capture(shell.user_ns.get(question))).diagnosis
-    if found.outcome != "right":
-        raise NotReady(found.message)
+    assert isinstance(asked, CodeQuestion)
+    found = marker.judge(asked, capture(shell.user_ns.get(question), asked.form)).diagnosis
+    if found.outcome == "right":
+        return None
+    if points := asked.points_for(found.credit):
+        print(found.message)
+        return points
+    raise NotReady(found.message)
 
 
 @functools.cache

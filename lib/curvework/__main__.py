@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from .answers.form import NotReady
+from .answers.reply import NotReady
 from .handin.check import CELL_SECONDS, check_notebook
 
 parser = argparse.ArgumentParser(prog="python -m curvework", description="Run a saved assignment afresh and check it.")

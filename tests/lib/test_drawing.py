@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import curvework as cw
-from curvework.answers.form import NotReady
+from curvework.answers.reply import NotReady
 
 ROWS = pd.DataFrame({"row": range(20)})
 

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import curvework as cw
-from curvework.answers.form import NotReady
+from curvework.answers.reply import NotReady
 
 DATA = pd.DataFrame({"x": [1.0, 2, 3, 4, 5], "y": [2.0, 1, 4, 3, 7]})
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from curvework.answers.plain import TextAnswer
+from curvework.answers.kinds.choice import TextAnswer
 from curvework.data.draws import canonical_id
 
 from ..course.basis import basis_of

@@ -6,19 +6,18 @@ from numbers import Real
 
 from ..assignments import WeekAssignment
 from ..errors import Hold
-from ..marking.executed import pair
+from ..marking.executed import pair, trouble
 from ..marking.verdict import Verdict
 from ..pipeline.examine import examine, job_for, read
 from ..running.executors import Workers
-from ..running.job import Run
+from ..running.job import Limits, Outcome, Run
 from ..running.supervise import run_job
 from ..submissions.submission import Submission
 from ..weeks.cells import SourceCell
 from ..weeks.compose import to_bytes
 from ..weeks.week import Week
 from .attempts import model_answers, worked_notebook
-from .failed_cells import crash, warning
-from .prove_many_ids import Luck, trial_id
+from .prove_many_ids import Survey, trial_id
 
 SOLUTION_IDS = tuple(map(trial_id, range(3)))
 
@@ -32,7 +31,7 @@ class Trial:
     attempt: SourceCell | None = None
 
 
-def trials_for(assignment: WeekAssignment, luck: Luck) -> Iterator[Trial]:
+def trials_for(assignment: WeekAssignment, survey: Survey) -> Iterator[Trial]:
     """The solution, a blank notebook, and then the solution with each attempt in its place."""
     solution = model_answers(assignment)
     yield from (Trial(student_id, solution) for student_id in SOLUTION_IDS)
@@ -40,7 +39,7 @@ def trials_for(assignment: WeekAssignment, luck: Luck) -> Iterator[Trial]:
     marked = {question.name for question in assignment.week.key.questions}
     for attempt in (each for each in assignment.week.attempts if each.question in marked):
         question = attempt.question or ""
-        if ids := luck.named[question, attempt.mistake] if attempt.mistake else SOLUTION_IDS:
+        if ids := survey.named[question, attempt.mistake] if attempt.mistake else SOLUTION_IDS:
             yield Trial(ids[0], solution | {question: attempt.source}, attempt)
 
 
@@ -107,7 +106,17 @@ def _in_verdict(week: Week, trial: Trial, verdict: Verdict) -> str | None:
     if attempt and attempt.mistake:
         # Code that reads a term by name may crash on another model. A second wrong mark is a second charge.
         twice = f"this slip is charged twice: {got} Make the key follow it, or list {question} in also_loses."
-        return twice if verdict.outcome == "wrong" else None
+        return twice if verdict.outcome in ("wrong", "partial") else None
     true = week.truth(trial.student_id)[question].value
     gives = f", which gives {true}" if isinstance(true, Real | str) else ""
     return f"this should score in full, but {got} Compare it with {week.key.where(week.key.steps[question])}{gives}."
+
+
+def crash(cell: SourceCell, outcome: Outcome, limits: Limits) -> str | None:
+    cause = trouble(outcome, limits)
+    return cause and f"{cell.where_is(outcome.failure.line if outcome.failure else '')}: this cell {cause}."
+
+
+def warning(cell: SourceCell, outcome: Outcome) -> str | None:
+    said = next((output.data["text/plain"] for output in outcome.outputs if output.stream == "stderr"), None)
+    return said and f"{cell.where}: this cell warns: {said.strip()[:200]!r}"

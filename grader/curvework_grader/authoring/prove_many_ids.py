@@ -1,50 +1,69 @@
 """Check that no student gets unlucky data: try the key on many ids."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from curvework.answers.diagnosis import diagnose
+from curvework.answers.diagnosis import Diagnosis, diagnose
+from curvework.answers.plain import Absent
 
 from ..keys.load import KeyFault
 from ..weeks.week import Week
-from .ideal import as_answer
 
-Slip = tuple[str, str]  # a question, and one of its mistakes
+MistakeName = tuple[str, str]  # a question, and one of its mistakes
 
 
 @dataclass
-class Luck:
+class Survey:
+    """How a key did on many ids."""
+
     ids: int
-    told_apart: Counter[Slip] = field(default_factory=Counter)  # from the right answer
-    named: dict[Slip, list[str]] = field(default_factory=dict)  # the ids for which it gets its own name
+    named: dict[MistakeName, list[str]] = field(default_factory=dict)  # the ids for which it gets its own name
+    # For the other ids, what became of it instead.
+    missed: defaultdict[MistakeName, Counter[tuple[str, str]]] = field(default_factory=lambda: defaultdict(Counter))
     faults: dict[str, str] = field(default_factory=dict)
 
     def problems(self, week: Week, least_share: float) -> list[str]:
         found = list(self.faults.values())
-        for (question, mistake), ids in self.named.items():
-            where = f"{week.key.where(week.key.steps[question])}: the mistake {mistake}"
-            if (share := self.told_apart[question, mistake] / self.ids) < least_share:
-                found.append(f"{where} can be told from the right answer for only {share:.0%} of students.")
-            elif (share := len(ids) / self.ids) < least_share - 0.1:
-                found.append(f"{where} is told from the other mistakes for only {share:.0%} of students.")
+        for question, mistake in self.named:
+            if problem := self._problem((question, mistake), least_share):
+                found.append(f"{week.key.where(week.key.steps[question])}: the mistake {mistake} {problem}")
         return found
+
+    def _problem(self, name: MistakeName, least_share: float) -> str | None:
+        missed = self.missed[name].most_common()
+        unseen = [(why, times) for why, times in missed if why[0] != "wrong"]
+        if (share := (self.ids - sum(times for _, times in unseen)) / self.ids) < least_share:
+            (outcome, detail), times = unseen[0]
+            if outcome == "wrong-form":
+                return f"does not have the form that its question asks for. {detail}"
+            if outcome == "unanswered":
+                return f"has no value for {times / self.ids:.0%} of students: it is None, missing or infinite."
+            return (
+                f"can be told from the right answer for only {share:.0%} of students. For the rest the two agree as "
+                "closely as the question asks: ask for more digits, or change the data."
+            )
+        if missed and (share := len(self.named[name]) / self.ids) < least_share - 0.1:
+            other = next(detail for (outcome, detail), _ in missed if outcome == "wrong")
+            return f"is told from the other mistakes for only {share:.0%} of students. It is taken for {other}."
+        return None
 
 
 def trial_id(number: int) -> str:
     return f"trial-{number}"
 
 
-def try_ids(week: Week, count: int) -> Luck:
-    luck = Luck(count)
+def try_ids(week: Week, count: int) -> Survey:
+    survey = Survey(count)
     for student_id in map(trial_id, range(count)):
         try:
-            _try_one(week, student_id, luck)
+            _try_one(week, student_id, survey)
         except KeyFault as fault:
-            if (where := str(fault).partition(": ")[0]) not in luck.faults:
-                luck.faults[where] = f'{fault} (for the id "{student_id}"){_likely_cause(week, student_id, fault)}'
-    return luck
+            if (where := str(fault).partition(": ")[0]) not in survey.faults:
+                survey.faults[where] = f'{fault} (for the id "{student_id}"){_likely_cause(week, student_id, fault)}'
+    return survey
 
 
 def _likely_cause(week: Week, student_id: str, fault: KeyFault) -> str:
@@ -61,25 +80,33 @@ def _likely_cause(week: Week, student_id: str, fault: KeyFault) -> str:
     return ""
 
 
-def _try_one(week: Week, student_id: str, luck: Luck) -> None:
+def _try_one(week: Week, student_id: str, survey: Survey) -> None:
     truth = week.truth(student_id)
     for broken in truth.broken_assumptions():
-        luck.faults.setdefault(
+        survey.faults.setdefault(
             broken.name, f'{week.key.where(broken)}: {broken.name} is false for the id "{student_id}".'
         )
     for written in week.key.written:
         truth[written.name]
     for question in week.key.questions:
         answers = truth.answers(question)
-        possible = {slip.name for slip in answers.slips}
-        right = as_answer(answers.expected.value, question.form)
-        if (found := diagnose(question.name, right, question.form, [answers])).outcome != "right":
-            luck.faults.setdefault(question.name, f"{week.key.where(question)}: its own value fails: {found.message}")
-        for mistake in answers.expected.mistakes:
-            named = luck.named.setdefault((question.name, mistake.name), [])
-            if mistake.name in possible:
-                answer = as_answer(mistake.result, question.form)
-                found = diagnose(question.name, answer, question.form, [answers])
-                luck.told_apart[question.name, mistake.name] += found.outcome == "wrong"
-                if found.slip and found.slip.name == mistake.name:
-                    named.append(student_id)
+        expected = answers.expected
+        found = diagnose(question.name, expected.as_answer(expected.value), question.form, [answers])
+        if found.outcome != "right":
+            cause = f"the right value fails its own question. {_first_two_sentences(found)}"
+            survey.faults.setdefault(question.name, f"{week.key.where(question)}: {cause}")
+        values = {slip.name: value for slip, value in reversed(answers.arising)}
+        for name in dict.fromkeys(mistake.name for mistake in expected.mistakes):
+            named = survey.named.setdefault((question.name, name), [])
+            answer = expected.as_answer(values[name]) if name in values else Absent()
+            found = diagnose(question.name, answer, question.form, [answers])
+            if found.slip and found.slip.name == name:
+                named.append(student_id)
+            else:
+                detail = found.slip.name if found.slip else _first_two_sentences(found)
+                survey.missed[question.name, name][found.outcome, detail] += 1
+
+
+def _first_two_sentences(found: Diagnosis) -> str:
+    """What the value is and what it should be, without the advice that is meant for a student."""
+    return " ".join(re.split(r"(?<=\.) ", found.message)[:2])

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from ..keys.declare import Question, Written
-from ..keys.expected import Mistake
+from curvework.answers.kind import Mistake
+
+from ..keys.declare import CodeQuestion, Written
 from ..weeks.week import Week
-from .prove_many_ids import Luck, trial_id
+from .prove_many_ids import Survey, trial_id
 
 
 def unrepeatable_data(week: Week) -> Iterator[str]:
@@ -24,7 +25,7 @@ def bad_sections(week: Week) -> Iterator[str]:
     seen = {heading.strip() for heading in re.findall(r"(?m)^#{1,6} +(.+)$", prose)}
     mistakes = _mistakes(week)
     for step in week.key.steps.values():
-        if isinstance(step, Question | Written):
+        if isinstance(step, CodeQuestion | Written):
             for section in (step.section, *(each.section for each in mistakes.get(step.name, ()) if each.section)):
                 if section not in seen:
                     seen.add(section)
@@ -43,13 +44,13 @@ def leaks(week: Week, files: dict[str, bytes]) -> Iterator[str]:
             yield f'{where}: students would see this in their notebooks: "{words[:60]}".'
 
 
-def unproven_mistakes(week: Week, luck: Luck) -> Iterator[str]:
+def unproven_mistakes(week: Week, survey: Survey) -> Iterator[str]:
     truth = week.lesson_truth()
     for question in (*week.key.questions, *week.key.practice):
         if question.is_practice:
             known = [slip.name for slip in truth.answers(question).slips]
         else:
-            known = [mistake for name, mistake in luck.named if name == question.name]
+            known = [mistake for name, mistake in survey.named if name == question.name]
         wrong = [attempt for attempt in week.attempts if attempt.question == question.name and attempt.mistake]
         unknown = [attempt for attempt in wrong if attempt.mistake not in known]
         for attempt in unknown:

@@ -14,7 +14,7 @@ from ..running.supervise import run_job
 from ..weeks.cells import SourceCell
 from ..weeks.compose import lesson_source
 from ..weeks.week import Week
-from .failed_cells import crash, warning
+from .prove_assignment import crash, warning
 
 Script = list[tuple[Step, SourceCell]]
 Ran = list[tuple[Step, SourceCell, Outcome]]
@@ -80,16 +80,17 @@ def _in_lesson(assignment: WeekAssignment, files: dict[str, bytes], ran: Ran, so
 def _lesson_script(week: Week, solved: bool) -> Script:
     """Each attempt runs in its question's place, just before the solution."""
     script: Script = []
+    captures = {each.name: Step("capture", each.name, form=each.form.for_capture()) for each in week.key.practice}
     for cell in (cell for cell in week.lesson if cell.cell_type == "code"):
         if not cell.question:
             if solved or not cell.tagged("explanation"):
                 script.append((Step("cell", lesson_source(week, cell)), cell))
         elif not solved:
-            script.append((Step("capture", cell.question), cell))
+            script.append((captures[cell.question], cell))
         else:
             for each in (*(attempt for attempt in week.attempts if attempt.question == cell.question), cell):
                 script += [
                     (Step("cell", f"{cell.question} = None\n{each.source}"), each),
-                    (Step("capture", cell.question), each),
+                    (captures[cell.question], each),
                 ]
     return script

@@ -54,10 +54,10 @@ def _practice_file(week: Week) -> bytes:
 
 def _rounded(value: Any, field: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _rounded(each, name) for name, each in value.items()}
+        return {name: each if name == "form" else _rounded(each, name) for name, each in value.items()}
     if isinstance(value, list):
-        if field in ("fitted", "coefficients", "values") and value:
-            noise = 1e-13 * np.abs(value).max() if field != "values" else 1e-14
+        if value and all(isinstance(each, float) for each in value):
+            noise = 1e-13 * np.abs(value).max() if field in ("fitted", "coefficients") else 1e-14
             value = [0.0 if abs(each) < noise else each for each in value]
         return [_rounded(each) for each in value]
     return float(f"{value:.{SHIPPED_DIGITS}g}") if isinstance(value, float) else value

@@ -1,10 +1,17 @@
 """All that a week's key.py needs. docs/authors.md describes each name."""
 
+from curvework.answers.kind import Mistake
+from curvework.answers.numerics import Estimate, Fit, FTest, f_test, hinge, ols, orthogonal, powers
+from curvework.answers.registry import KINDS
+
 from .declare import Criterion, assume, practice, question, shared, written
-from .expected import Choice, Drawing, Mistake, Model, Number, Plot, between
-from .numerics import Estimate, Fit, FTest, f_test, hinge, ols, orthogonal, powers
+
+# Number, Model and the rest come from the file of their kind, so that a new kind needs no line here.
+_OF_KINDS = {each.__name__: each for kind in KINDS for each in kind.for_keys}
+globals().update(_OF_KINDS)
 
 __all__ = [
-    "Choice", "Criterion", "Drawing", "Estimate", "FTest", "Fit", "Mistake", "Model", "Number", "Plot",
-    "assume", "between", "f_test", "hinge", "ols", "orthogonal", "powers", "practice", "question", "shared", "written",
+    "Criterion", "Estimate", "FTest", "Fit", "Mistake", "assume", "f_test", "hinge", "ols", "orthogonal", "powers",
+    "practice", "question", "shared", "written",
 ]  # fmt: skip
+__all__ += _OF_KINDS

@@ -7,16 +7,15 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from curvework.answers.form import Form
+from curvework.answers.kind import Expected, Form
+from curvework.answers.registry import KINDS, form_class
 
-from .expected import Expected
-
-Function = Callable[..., Any]
+KeyFunction = Callable[..., Any]
 
 
 @dataclass(frozen=True)
-class Step:
-    function: Function
+class KeyStep:
+    function: KeyFunction
 
     @property
     def name(self) -> str:
@@ -27,20 +26,24 @@ class Step:
         return tuple(inspect.signature(self.function).parameters)
 
 
-class Assumption(Step):
+class Assumption(KeyStep):
     """Something that the assignment's text takes for granted about every student's data."""
 
 
 @dataclass(frozen=True)
-class Question(Step):
+class CodeQuestion(KeyStep):
     form: Form
-    section: str
+    section: str | None
     points: float = 0
     hints: tuple[str, ...] = ()
 
     @property
     def is_practice(self) -> bool:
         return not self.points
+
+    def points_for(self, share: float) -> float:
+        """Partial credit, to the hundredth of a point."""
+        return min(round(self.points * share, 2), self.points)
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,10 @@ class Criterion:
 
 
 @dataclass(frozen=True)
-class Written(Step):
+class Written(KeyStep):
     """Marked by a person. The function returns the true numbers, by label, that the marker should see."""
 
-    section: str
+    section: str | None
     rubric: tuple[Criterion, ...]
 
     @property
@@ -65,43 +68,47 @@ class Written(Step):
         return sum(criterion.points for criterion in self.rubric)
 
 
-def _form(function: Function, details: dict[str, Any]) -> Form:
+def _form(function: KeyFunction, details: dict[str, Any]) -> Form:
     returns = inspect.get_annotations(function, eval_str=True).get("return")
     if not (isinstance(returns, type) and issubclass(returns, Expected)):
-        raise TypeError(f"{function.__name__} needs a return annotation: Number, Model, Choice or Plot")
-    if unknown := details.keys() - Form.model_fields.keys():
-        raise TypeError(f"{function.__name__} has an unknown setting: {', '.join(sorted(unknown))}")
-    form = Form.model_validate({"kind": returns.kind, **details})
-    if form.kind == "choice" and len(form.options) < 2:
-        raise TypeError(f"{function.__name__} is a Choice, so it needs two or more options: add options=[...]")
-    return form
+        offered = (each for kind in KINDS for each in kind.for_keys if isinstance(each, type))
+        names = sorted(each.__name__ for each in offered if issubclass(each, Expected))
+        raise TypeError(f"{function.__name__} needs a return annotation, one of: {', '.join(names)}")
+    form = form_class(returns.kind)
+    settings = sorted(form.model_fields.keys() - {"kind"})
+    if unknown := details.keys() - settings:
+        raise TypeError(
+            f"{function.__name__} has an unknown setting: {', '.join(sorted(unknown))}. The decorator's settings for "
+            f"a {returns.__name__} are: {', '.join(settings) or 'none'}"
+        )
+    return form.model_validate(details)
 
 
-def question(*, points: float, section: str, **form: Any) -> Callable[[Function], Question]:
+def question(*, points: float, section: str | None = None, **form: Any) -> Callable[[KeyFunction], CodeQuestion]:
     """A marked question. The student's variable has the function's name; `section` is a heading of the lesson."""
     if points <= 0:
         raise ValueError("a question's points must be above zero")
-    return lambda function: Question(function, _form(function, form), section, points)
+    return lambda function: CodeQuestion(function, _form(function, form), section, points)
 
 
-def practice(*, section: str, hints: Sequence[str], **form: Any) -> Callable[[Function], Question]:
+def practice(*, section: str | None = None, hints: Sequence[str], **form: Any) -> Callable[[KeyFunction], CodeQuestion]:
     """A question in the lesson, on the lesson's data."""
     if not hints or isinstance(hints, str):
         raise ValueError("hints must be a list of one or more texts")
-    return lambda function: Question(function, _form(function, form), section, hints=tuple(hints))
+    return lambda function: CodeQuestion(function, _form(function, form), section, hints=tuple(hints))
 
 
-def written(*, section: str, rubric: Sequence[Criterion]) -> Callable[[Function], Written]:
+def written(*, section: str | None = None, rubric: Sequence[Criterion]) -> Callable[[KeyFunction], Written]:
     if not (isinstance(rubric, Sequence) and all(isinstance(item, Criterion) for item in rubric)):
         raise TypeError('a rubric is a list of criteria, as in rubric=[Criterion(2, "Names the peak")]')
     return lambda function: Written(function, section, tuple(rubric))
 
 
-def shared(function: Function) -> Step:
+def shared(function: KeyFunction) -> KeyStep:
     """A computation that several questions need, done once a student."""
-    return Step(function)
+    return KeyStep(function)
 
 
-def assume(function: Function) -> Assumption:
+def assume(function: KeyFunction) -> Assumption:
     """The function returns whether the data are as the assignment's text says. `build` tries it on many ids."""
     return Assumption(function)

@@ -1,6 +1,7 @@
 """Load a week's key.py and evaluate it on one student's data."""
 
 import contextlib
+import inspect
 import runpy
 import traceback
 import warnings
@@ -17,10 +18,10 @@ from pydantic import ValidationError
 
 import curvework
 from curvework.answers.diagnosis import Slip
+from curvework.answers.kind import Expected, Form, Mistake
 
 from ..errors import CourseError
-from .declare import Assumption, Question, Step, Written
-from .expected import Expected
+from .declare import Assumption, CodeQuestion, KeyStep, Written
 
 
 class KeyFault(CourseError):
@@ -28,7 +29,7 @@ class KeyFault(CourseError):
 
 
 @contextlib.contextmanager
-def blaming(path: Path, line: int = 1) -> Iterator[None]:
+def blaming(path: Path, line: int = 1, within: str = "") -> Iterator[None]:
     """Report any failure as a fault at its last line in `path`."""
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
@@ -37,11 +38,18 @@ def blaming(path: Path, line: int = 1) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        detail = error.errors()[0]["msg"] if isinstance(error, ValidationError) else " ".join(str(error).split())
+        detail = _in_words(error) if isinstance(error, ValidationError) else " ".join(str(error).split())
         if isinstance(error, SyntaxError) and error.filename == str(path):
             lines.append(error.lineno)
             detail = error.msg
-        raise KeyFault(f"{path}, line {lines[-1] if lines else line}: {type(error).__name__}: {detail}") from error
+        raise KeyFault(
+            f"{path}, line {lines[-1] if lines else line}: {type(error).__name__}: {detail}{within}"
+        ) from error
+
+
+def _in_words(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return ": ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
 
 
 @dataclass(frozen=True)
@@ -66,15 +74,15 @@ class DataCell:
 @dataclass(frozen=True)
 class Key:
     path: Path
-    steps: dict[str, Step]
+    steps: dict[str, KeyStep]
 
     @property
-    def questions(self) -> list[Question]:
-        return [step for step in self.steps.values() if isinstance(step, Question) and not step.is_practice]
+    def questions(self) -> list[CodeQuestion]:
+        return [step for step in self.steps.values() if isinstance(step, CodeQuestion) and not step.is_practice]
 
     @property
-    def practice(self) -> list[Question]:
-        return [step for step in self.steps.values() if isinstance(step, Question) and step.is_practice]
+    def practice(self) -> list[CodeQuestion]:
+        return [step for step in self.steps.values() if isinstance(step, CodeQuestion) and step.is_practice]
 
     @property
     def written(self) -> list[Written]:
@@ -84,7 +92,7 @@ class Key:
     def assumptions(self) -> list[Assumption]:
         return [step for step in self.steps.values() if isinstance(step, Assumption)]
 
-    def where(self, step: Step) -> str:
+    def where(self, step: KeyStep) -> str:
         return f"{self.path}, line {step.function.__code__.co_firstlineno}"
 
 
@@ -93,7 +101,7 @@ def load_key(path: Path) -> Key:
         raise CourseError(f"{path} is missing. Every week needs a key: see docs/authors.md.")
     with blaming(path):
         names = runpy.run_path(str(path))
-    key = Key(path, {step.name: step for step in names.values() if isinstance(step, Step)})
+    key = Key(path, {step.name: step for step in names.values() if isinstance(step, KeyStep)})
     order = list(key.steps)
     for position, step in enumerate(key.steps.values()):
         if later := set(step.needs) & set(order[position:]):
@@ -104,26 +112,33 @@ def load_key(path: Path) -> Key:
 class Answers:
     """What a question's answer is compared with. Most answers are right, so the slips wait until they are needed."""
 
-    def __init__(self, expected: Expected, path: Path, line: int, from_student: bool) -> None:
+    def __init__(self, expected: Expected, form: Form, path: Path, line: int, from_student: bool) -> None:
+        expected.form = form
         self.expected, self._path, self._line, self._from_student = expected, path, line, from_student
         self.right = expected.right_targets()
 
     @cached_property
-    def _arising(self) -> list[tuple[Slip, Any]]:
+    def arising(self) -> list[tuple[Slip, Any]]:
         found = []
-        with blaming(self._path, self._line):
-            for mistake in self.expected.mistakes:
-                with contextlib.suppress(Exception) if self._from_student else contextlib.nullcontext():
-                    if slip := self.expected.slip(mistake):
-                        found.append((slip, mistake.result))
+        for mistake in self.expected.mistakes:
+            forgiven = contextlib.suppress(KeyFault) if self._from_student else contextlib.nullcontext()
+            with forgiven, blaming(self._path, self._line, f" (in the mistake {mistake.name})"):
+                if self.expected.arises(mistake.result):
+                    found.append((self._slip(mistake), mistake.result))
         return found
+
+    def _slip(self, mistake: Mistake) -> Slip:
+        target = self.expected.target(mistake.result)
+        return Slip(
+            name=mistake.name, target=target, message=mistake.message, section=mistake.section, credit=mistake.credit
+        )
 
     @property
     def slips(self) -> list[Slip]:
-        return [slip for slip, _ in self._arising]
+        return [slip for slip, _ in self.arising]
 
     def values_of(self, mistake: str) -> list[Any]:
-        return [value for slip, value in self._arising if slip.name == mistake]
+        return [self.expected.handed_on(value) for slip, value in self.arising if slip.name == mistake]
 
 
 @dataclass(frozen=True)
@@ -148,12 +163,12 @@ class Truth:
             self._computed[name] = self.compute(step, [self.argument(step, need) for need in step.needs])
         return self._computed[name]
 
-    def answers(self, question: Question) -> Answers:
+    def answers(self, question: CodeQuestion) -> Answers:
         found = self[question.name].answers
         assert found
         return found
 
-    def argument(self, step: Step, name: str) -> Any:
+    def argument(self, step: KeyStep, name: str) -> Any:
         if name in self.key.steps:
             return self[name].value
         if name not in self.data:
@@ -163,7 +178,7 @@ class Truth:
             )
         return self.data[name]
 
-    def compute(self, step: Step, arguments: list[Any], from_student: bool = False) -> Computed:
+    def compute(self, step: KeyStep, arguments: list[Any], from_student: bool = False) -> Computed:
         """A mistake that cannot be worked out from a student's values is left out. On true values it is a fault."""
         line = step.function.__code__.co_firstlineno
         with blaming(self.key.path, line):
@@ -172,12 +187,13 @@ class Truth:
                 if result is not None and not isinstance(result, Mapping | pd.Series):
                     raise TypeError(f'{step.name} must return its numbers by label, as in {{"Peak": peak}}')
                 return Computed({} if result is None else dict(result))
-            if not isinstance(step, Question):
+            if not isinstance(step, CodeQuestion):
                 return Computed(result)
             if not isinstance(result, Expected) or result.kind != step.form.kind:
-                kind = step.form.kind.title()
+                kind = inspect.get_annotations(step.function, eval_str=True)["return"].__name__
                 raise TypeError(f"{step.name} must return a {kind}: write `return {kind}(...)`")
-            return Computed(result.value, Answers(result, self.key.path, line, from_student))
+            answers = Answers(result, step.form, self.key.path, line, from_student)
+            return Computed(result.handed_on(result.value), answers)
 
     def broken_assumptions(self) -> list[Assumption]:
         return [assumption for assumption in self.key.assumptions if not self[assumption.name].value]

@@ -2,7 +2,7 @@
 
 from curvework.answers.plain import Absent
 
-from ..keys.declare import Question
+from ..keys.declare import CodeQuestion
 from ..running.job import Limits
 from ..submissions.template import Slot
 from .executed import Executed, RunCell, trouble
@@ -12,7 +12,7 @@ from .unfinished import UNANSWERED, Fields, first_crash, untouched
 
 def by_the_key(slot: Slot, work: list[RunCell], ran: Executed, marker: Marker, limits: Limits) -> Fields:
     question = marker.truth.key.steps[slot.question or ""]
-    assert isinstance(question, Question)
+    assert isinstance(question, CodeQuestion)
     captured = ran.cell_of(slot).shown
     judgement = marker.judge(question, captured.answer or Absent())
     found = judgement.diagnosis
@@ -21,6 +21,9 @@ def by_the_key(slot: Slot, work: list[RunCell], ran: Executed, marker: Marker, l
     if found.outcome == "right":
         message = f"This follows correctly from your {earlier}, so that slip costs you nothing more." if earlier else ""
         return fields | {"outcome": "followed" if earlier else "right", "points": slot.points, "message": message}
+    mistake = found.slip and found.slip.name
+    if points := question.points_for(found.credit):
+        return fields | {"outcome": "partial", "points": points, "message": found.message, "mistake": mistake}
     if found.slip is None and (crash := first_crash(work, limits)):
         return fields | crash
     if cause := trouble(captured, limits):
@@ -28,5 +31,4 @@ def by_the_key(slot: Slot, work: list[RunCell], ran: Executed, marker: Marker, l
     if found.outcome == "unanswered":
         missing = f"Your code ran, but stored nothing in `{question.name}`. Check how that name is spelt."
         return fields | UNANSWERED | ({} if untouched(work) else {"message": missing})
-    mistake = found.slip and found.slip.name
     return fields | {"outcome": found.outcome, "points": 0, "message": found.message, "mistake": mistake}

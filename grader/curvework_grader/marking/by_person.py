@@ -1,6 +1,6 @@
 """Prepare a written answer or a task for the person who will mark it."""
 
-from curvework.answers.plain import ModelAnswer
+from curvework.answers.kinds.model import ModelAnswer
 from curvework.writeup import check_writeup
 
 from ..keys.declare import Written

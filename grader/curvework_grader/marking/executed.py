@@ -28,7 +28,7 @@ def _steps(piece: Piece) -> list[Step]:
         return []
     if slot and slot.role == "test":
         if slot.question:
-            return [Step("capture", slot.question)]
+            return [Step("capture", slot.question, form=slot.metadata["curvework"].get("form", ""))]
         return [Step("test", _as_test(slot.released), _as_test(slot.full) if slot.full != slot.released else None)]
     hidden = slot.full if slot and slot.fixed and slot.full != slot.released else None
     cell = Step("cell", piece.source, hidden, instructors=bool(slot and slot.role != "answer"))

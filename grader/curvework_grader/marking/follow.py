@@ -11,12 +11,10 @@ import numpy as np
 import pandas as pd
 
 from curvework.answers.diagnosis import Diagnosis, diagnose
-from curvework.answers.form import plain_words
-from curvework.answers.plain import Answer, ModelAnswer, NumbersAnswer, TextAnswer
+from curvework.answers.plain import Answer
 
-from ..keys.declare import Question, Step
+from ..keys.declare import CodeQuestion, KeyStep
 from ..keys.load import Computed, KeyFault, Truth
-from .attempt import looks_computed, number_value, own_fit
 
 # Bounds on the ways of mixing true and mistaken values, which would otherwise multiply down a chain of questions.
 MOST_IMPLIED = 6
@@ -53,7 +51,7 @@ def _worth_trying(inputs: list[Route]) -> bool:
 class Mixture:
     """One choice among the values of a step's inputs. The step is computed from it only when that is needed."""
 
-    def __init__(self, truth: Truth, step: Step, inputs: list[Route]) -> None:
+    def __init__(self, truth: Truth, step: KeyStep, inputs: list[Route]) -> None:
         self._truth, self._step, self._inputs = truth, step, inputs
         self.slips = frozenset[str]().union(*(each.slips for each in inputs))
 
@@ -75,7 +73,7 @@ class Marker:
         self._own: dict[str, list[Route]] = {}
         self._implied: dict[str, list[Mixture]] = {}
 
-    def judge(self, question: Question, answer: Answer) -> Judgement:
+    def judge(self, question: CodeQuestion, answer: Answer) -> Judgement:
         """Raises KeyFault only if the key fails on the true values."""
         routes, drawn = itertools.tee(self._routes_to(question, Route(self.truth[question.name])))
         candidates = (each.computed.answers for each in drawn)
@@ -83,15 +81,13 @@ class Marker:
         route = next(itertools.islice(routes, diagnosis.expectation, None))
         if diagnosis.outcome in ("right", "wrong"):
             slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
-            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                values = list(self._usable_values(question, answer, diagnosis, route.computed))
-            values += [route.computed.value] if diagnosis.outcome == "right" and diagnosis.expectation else []
+            values = self._own_values(answer, diagnosis, route.computed)
             self._own[question.name] = [
                 Route(Computed(value), slips, frozenset({(question.name, object())})) for value in values
             ]
         return Judgement(diagnosis, route.slips)
 
-    def _routes_to(self, question: Question, true: Route) -> Iterator[Route]:
+    def _routes_to(self, question: CodeQuestion, true: Route) -> Iterator[Route]:
         yield true
         fewest_slips_first = sorted(self._mixtures(question.name), key=lambda mixture: len(mixture.slips))
         yield from filter(None, (mixture.route for mixture in fewest_slips_first))
@@ -107,7 +103,7 @@ class Marker:
             self._implied[name] = [Mixture(self.truth, step, inputs) for inputs in chosen]
         return self._implied[name]
 
-    def _routes_into(self, step: Step, need: str) -> list[Route]:
+    def _routes_into(self, step: KeyStep, need: str) -> list[Route]:
         """The student's own value, the true one, and then those that their earlier answers imply."""
         true = Route(Computed(self.truth.argument(step, need)), versions=self._true_versions(need))
         if need not in self.truth.key.steps:
@@ -118,30 +114,19 @@ class Marker:
     def _true_versions(self, name: str) -> frozenset[tuple[str, object]]:
         """A student may answer a question rightly whatever came before it. A shared step is bound to its inputs."""
         step = self.truth.key.steps.get(name)
-        inputs = () if step is None or isinstance(step, Question) else step.needs
+        inputs = () if step is None or isinstance(step, CodeQuestion) else step.needs
         return frozenset({(name, TRUE)}).union(*map(self._true_versions, inputs))
 
-    def _usable_values(self, question: Question, answer: Answer, found: Diagnosis, against: Computed) -> Iterator[Any]:
+    def _own_values(self, answer: Answer, found: Diagnosis, against: Computed) -> list[Any]:
         """The values that later answers may build on, beside those that the key already computes."""
         assert against.answers
         right = found.outcome == "right"
         named = against.answers.values_of(found.slip.name) if found.slip else []
-        if isinstance(answer, NumbersAnswer):
-            real = right or named or looks_computed(answer, against.value, whole=question.form.decimals == 0)
-            # A right answer that was rounded is built on too.
-            if real and not np.allclose(answer.values, against.value, rtol=1e-7, atol=0):
-                yield number_value(answer)
-        elif isinstance(answer, TextAnswer):
-            chosen = next(each for each in question.form.options if plain_words(each) == plain_words(answer.text))
-            if chosen != against.value:
-                yield chosen
-        elif question.form.kind == "model":
-            others = zip(against.answers.expected.also, against.answers.right[1:], strict=True)
-            yield from named + [value for value, target in others if right and target.matches(answer, question.form)]
-            if isinstance(answer, ModelAnswer) and not right and (fit := own_fit(answer, against.value, self._frames)):
-                yield fit
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            values = list(against.answers.expected.to_build_on(answer, right, named, self._frames))
+        return [*values, against.value] if right and found.expectation else values
 
-    @property
+    @cached_property
     def _frames(self) -> list[pd.DataFrame]:
         """The student's own tables: those that the key uses."""
         needed = sorted({need for step in self.truth.key.steps.values() for need in step.needs})

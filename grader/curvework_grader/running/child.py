@@ -22,7 +22,9 @@ from matplotlib.figure import Figure
 from pydantic_core import to_json
 
 from curvework.answers.capture import capture
-from curvework.answers.plain import PACKED, TextAnswer
+from curvework.answers.kinds.choice import TextAnswer
+from curvework.answers.plain import PACKED
+from curvework.answers.registry import FORMS
 
 from . import wire
 from .figures import backend as figures
@@ -136,7 +138,7 @@ class _Runner:
         value = self._names.get(step.code)
         if step.code == "student_id" and type(value) is int:  # a float would lose the last digits of a long id
             return {"answer": TextAnswer(text=str(value)[:300])}
-        return {"answer": self._capture(value)}
+        return {"answer": self._capture(value, FORMS.validate_json(step.form) if step.form else None)}
 
     def _test_step(self, step: Step) -> dict[str, Any]:
         """Run past IPython, whose hooks and transformers the student can change."""

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints, field_validator
 
 from curvework.answers.plain import Answer, Plain, PlotAnswer, Unusable
+from curvework.answers.registry import AnyAnswer
 
 MOST_TEXT_PER_CELL = 50_000  # characters; the rest is dropped
 MOST_OUTPUTS_PER_CELL = 60
@@ -37,6 +38,7 @@ class Step:
     with_hidden_tests: str | None = None
     instructors: bool = False  # a test may rely on what this cell defines
     theirs: tuple[str, ...] = ()  # for a test: names that the student is meant to define, and so may replace
+    form: str = ""  # for a capture: the question's form as JSON, if it steers the capture
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Outcome(Plain):
     outputs: list[Output] = Field(default_factory=list, max_length=MOST_OUTPUTS_PER_CELL + 1)
     failure: Failure | None = None
     stopped: Stop | None = None
-    answer: Answer | None = None
+    answer: AnyAnswer | None = None
     proof: Short = ""
     value: Short | None = None  # a test's last expression, if it is a number or a truth value
 

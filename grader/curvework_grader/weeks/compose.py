@@ -7,9 +7,9 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from curvework.answers.form import Form
+from curvework.answers.kind import Form
 
-from ..keys.declare import Question, Written
+from ..keys.declare import CodeQuestion, Written
 from .cells import SourceCell
 from .week import Week
 
@@ -24,16 +24,18 @@ def source_assignment(week: Week) -> NotebookNode:
     for cell_id, cell in _with_ids([cell for cell in week.assignment if not cell.tagged("explanation")]):
         question = week.key.steps.get(cell.question or "")
         ours = {"curvework": {"question": cell.question}}
-        if isinstance(question, Question | Written):
+        if isinstance(question, CodeQuestion | Written):
             cells.append(_cell("markdown", f"{cell_id}-form", _asked_for(question), READ_ONLY))
         if isinstance(question, Written):
             marks = _nbgrader(cell_id, solution=True, points=question.points)
             cells.append(_cell("markdown", cell_id, cell.source, ours | marks))
-        elif isinstance(question, Question):
+        elif isinstance(question, CodeQuestion):
             code = f"{_stub(question)}\n{_region('SOLUTION', cell.source)}"
             cells.append(_cell("code", f"{cell_id}-answer", code, ours | _nbgrader(f"{cell_id}-answer", solution=True)))
             hidden = f'import curvework_grader; curvework_grader.mark_here("{week.name}", "{question.name}")'
             test = f"{_form_check(question.name, question.form)}\n{_region('HIDDEN TESTS', hidden)}"
+            if form := question.form.for_capture():
+                ours = {"curvework": {"question": cell.question, "form": form}}
             cells.append(_cell("code", cell_id, test, ours | _nbgrader(cell_id, points=question.points)))
         elif cell.tagged("student-id"):
             code = f"{ID_LINE}\n{_region('SOLUTION', cell.source)}"
@@ -55,7 +57,7 @@ def student_lesson(week: Week, solved: bool = False) -> NotebookNode:
     cells = []
     for cell_id, cell in _with_ids([cell for cell in week.lesson if solved or not cell.tagged("explanation")]):
         question = week.key.steps.get(cell.question or "")
-        if isinstance(question, Question):
+        if isinstance(question, CodeQuestion):
             cells.append(_cell("markdown", f"{cell_id}-form", _asked_for(question)))
             ours = {"curvework": {"question": question.name}}
             cells.append(_cell("code", f"{cell_id}-answer", cell.source if solved else f"{_stub(question)}\n", ours))
@@ -93,22 +95,31 @@ def _with_ids(cells: list[SourceCell]) -> Iterator[tuple[str, SourceCell]]:
             yield f"{kind}-{counts[kind]}", cell
 
 
-def _asked_for(question: Question | Written) -> str:
+def _asked_for(question: CodeQuestion | Written) -> str:
     points = f" **{question.points:g} point{'s' * (question.points != 1)}.**" if question.points else ""
     if isinstance(question, Written):
         return f"*Write your answer to `{question.name}` in the next cell: double-click it to edit.*{points}"
     return f"*Store in* `{question.name}` *{question.form.describe()}.*{points}"
 
 
-def _stub(question: Question) -> str:
+def _stub(question: CodeQuestion) -> str:
     return f"# Your code here. Store the answer in `{question.name}`."
 
 
 def _form_check(name: str, form: Form) -> str:
     details = form.model_dump(mode="json", exclude_defaults=True, exclude={"kind"})
     arguments = [json.dumps(name), json.dumps(form.kind)]
-    arguments += [f"{setting}={json.dumps(value, ensure_ascii=False)}" for setting, value in details.items()]
+    arguments += [f"{setting}={_as_python(value)}" for setting, value in details.items()]
     return f"cw.check_form({', '.join(arguments)})"
+
+
+def _as_python(value: Any) -> str:
+    """As `repr` would write it, but with the double quotes that the notebooks use."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_as_python(name)}: {_as_python(each)}" for name, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_python, value))}]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
 def _region(name: str, source: str) -> str:

@@ -14,7 +14,7 @@ from ..course.folder import Course
 from ..course.settings import setting_at
 from ..errors import CourseError
 from ..files import digest, read_folder
-from ..keys.declare import Question, Step, Written
+from ..keys.declare import CodeQuestion, KeyStep, Written
 from ..keys.load import DataCell, Key, Truth, load_key
 from .cells import SourceCell, read_source, the_one_tagged
 
@@ -80,7 +80,7 @@ class Week:
     def attempts(self) -> list[SourceCell]:
         cells = [cell for cell in read_source(self.folder / "attempts.md") if cell.question]
         for cell in cells:
-            if not isinstance(self.key.steps.get(cell.question or ""), Question | Written):
+            if not isinstance(self.key.steps.get(cell.question or ""), CodeQuestion | Written):
                 raise CourseError(f"{cell.where}: the key has no question called {cell.question}.")
         return cells
 
@@ -105,7 +105,7 @@ class Week:
         names = [name for name, value in samples[0].items() if isinstance(value, pd.DataFrame | pd.Series | np.ndarray)]
         return {name: digest(*(_as_text(sample[name]) for sample in samples)) for name in names}
 
-    def _matched(self, cells: list[SourceCell], questions: Sequence[Step]) -> list[SourceCell]:
+    def _matched(self, cells: list[SourceCell], questions: Sequence[KeyStep]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
         waiting = {question.name: question for question in questions}
         answered = {cell.question for cell in cells}
@@ -124,11 +124,11 @@ class Week:
             raise CourseError(f"{self.key.where(question)}: {path.name} has no model answer. Add a cell with `{mark}`.")
         return cells
 
-    def _unexpected(self, name: str, questions: Sequence[Step]) -> str:
+    def _unexpected(self, name: str, questions: Sequence[KeyStep]) -> str:
         step = self.key.steps.get(name)
         if step in questions:
             return f"{name} is answered twice. Keep one cell, and move other right answers to attempts.md."
-        if isinstance(step, Question | Written):
+        if isinstance(step, CodeQuestion | Written):
             return f"{name} is in the wrong notebook. The lesson takes @practice, and the assignment the others."
         return (
             f"key.py has no question called {name}. Give its function that name, under @question, @practice or "

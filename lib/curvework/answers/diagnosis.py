@@ -1,26 +1,30 @@
 """Say whether an answer is right and, if not, which slip explains it. Lessons and the grader both use this."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 import numpy as np
 
-from .form import Form
-from .plain import Absent, Answer, ModelAnswer, NumbersAnswer, Plain, PlotAnswer
-from .plot_target import PlotTarget
-from .targets import ModelTarget, NumbersTarget, Target
+from .kind import Form, Target
+from .plain import Absent, Answer, Plain
+from .registry import AnyTarget
+
+NO_CLUE = "This is not the answer. Check each step of your working."
 
 
 class Slip(Plain):
+    """A key's `Mistake`, worked out on one set of data."""
+
     name: str
-    target: Target
+    target: AnyTarget
     message: str
     section: str | None = None
+    credit: float = 0
 
 
 class Expectation(Plain):
-    right: list[Target]
+    right: list[AnyTarget]
     slips: list[Slip]
 
 
@@ -40,6 +44,7 @@ class Diagnosis:
     message: str = ""
     slip: Slip | None = None
     expectation: int = 0  # which of the expectations explained the answer
+    credit: float = 0  # the share of the points that a wrong answer still earns
 
 
 def diagnose(name: str, answer: Answer, form: Form, candidates: Iterable[Candidate]) -> Diagnosis:
@@ -55,59 +60,24 @@ def diagnose(name: str, answer: Answer, form: Form, candidates: Iterable[Candida
             expectations.append(expectation)
             if any(target.matches(answer, form) for target in expectation.right):
                 return Diagnosis("right", expectation=index)
-        for index, expectation in enumerate(expectations):
-            for slip in expectation.slips:
-                if slip.target.matches(answer, form):
-                    return Diagnosis("wrong", slip.message, slip, index)
-        clues = (_clue(answer, form, expectation.right[0]) for expectation in expectations)
-        return Diagnosis("wrong", next(filter(None, clues), "This is not the answer. Check each step of your working."))
+        by_parts = _by_its_parts(answer, form, expectations)
+        if named := _as_a_slip(answer, form, expectations):
+            return replace(named, credit=max(named.credit, by_parts.credit if by_parts else 0))
+        clues = (expectation.right[0].clue(answer, form) for expectation in expectations)
+        return by_parts or Diagnosis("wrong", next(filter(None, clues), NO_CLUE))
 
 
-def _clue(answer: Answer, form: Form, target: Target) -> str | None:
-    """What can be said about a wrong answer that matches no named slip."""
-    if isinstance(answer, NumbersAnswer) and isinstance(target, NumbersTarget):
-        return _number_clue(answer, form, target)
-    if isinstance(answer, ModelAnswer) and isinstance(target, ModelTarget):
-        return _model_clue(answer, target)
-    if isinstance(answer, PlotAnswer) and isinstance(target, PlotTarget):
-        return target.shortfall(answer)
+def _as_a_slip(answer: Answer, form: Form, expectations: list[Candidate]) -> Diagnosis | None:
+    for index, expectation in enumerate(expectations):
+        for slip in expectation.slips:
+            if slip.target.matches(answer, form):
+                return Diagnosis("wrong", slip.message, slip, index, slip.credit)
     return None
 
 
-def _number_clue(answer: NumbersAnswer, form: Form, target: NumbersTarget) -> str | None:
-    values = answer.values
-    for changed, clue in (
-        (-values, "The size is right, but the sign is not."),
-        (values[::-1], "These are the right numbers, in the opposite order."),
-        (values / 100, "This is 100 times too large. Is it a percentage where a proportion was asked for?"),
-        (values * 100, "This is 100 times too small. Is it a proportion where a percentage was asked for?"),
-    ):
-        if target.matches(answer.model_copy(update={"values": changed}), form):
-            return clue
-    if form.decimals != 0 and np.allclose(values, target.values, rtol=0.02, atol=0):
-        return (
-            "This is close, but not close enough. If you rounded it, or copied rounded numbers from a table, compute "
-            "it again from the stored values."
-        )
-    return None
-
-
-def _model_clue(answer: ModelAnswer, target: ModelTarget) -> str:
-    rows = len(target.fitted)
-    if len(answer.fitted) != rows:
-        return f"Your model was fitted to {len(answer.fitted):,} rows. The one asked for uses {rows:,}."
-    if (estimated := rows - answer.df_resid) < len(answer.terms) and not target.same_fit(answer):
-        return (
-            f"Only {estimated:g} of your {len(answer.terms)} coefficients could be estimated. Either some terms repeat "
-            "others, or high powers were lost to rounding, which `poly` avoids."
-        )
-    if answer.df_resid != target.df_resid:
-        return (
-            f"Your model estimates {rows - answer.df_resid:g} coefficients, counting any intercept. "
-            f"The one asked for has {rows - target.df_resid:g}."
-        )
-    if not target.same_fit(answer):
-        return "Your model has the right number of terms, but other fitted values. Check the response and each term."
-    if target.basis_matters and not target.same_coefficients(answer):
-        return "The fitted values are right, but the terms are not coded as asked, so the coefficients differ."
-    return "The fitted values are right, but the standard errors are not the kind asked for."
+def _by_its_parts(answer: Answer, form: Form, expectations: list[Candidate]) -> Diagnosis | None:
+    """The parts must all agree with one target: a pick from several could be right by accident."""
+    targets = [(index, target) for index, each in enumerate(expectations) for target in each.right]
+    index, best = max(targets, key=lambda each: each[1].share_right(answer, form))
+    share = best.share_right(answer, form)
+    return Diagnosis("wrong", best.clue(answer, form) or NO_CLUE, None, index, share) if share else None

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, SerializationInfo, model_validator
 
+MOST_NUMBERS = 200_000  # in one array of an answer
 PACKED = "packed"  # as a serialisation context: arrays go as bytes, which is several times faster than as digits
 
 
@@ -17,7 +18,7 @@ def _finite_array(dimensions: int) -> PlainValidator:
         except (TypeError, OverflowError) as error:
             raise ValueError("not an array of numbers") from error
         if array.ndim != dimensions or not np.isfinite(array).all():
-            raise ValueError(f"not a finite array of {dimensions} dimensions")
+            raise ValueError("a value is missing or infinite" if array.ndim == dimensions else f"not {dimensions}-D")
         return array
 
     return PlainValidator(validate)
@@ -41,62 +42,45 @@ class Plain(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Absent(Plain):
+class Answer(Plain):
+    """What leaves a student's process. It is read back as untrusted input, so each class checks its own shape."""
+
+    kind: str
+
+    def describe(self) -> str:
+        """A phrase that completes "It is ..."."""
+        raise NotImplementedError
+
+
+class Absent(Answer):
     """The variable does not exist, or holds a placeholder."""
 
     kind: Literal["absent"] = "absent"
 
 
-class Unusable(Plain):
-    """Something that no question asks for. `description` completes "It is ..."."""
+class Unusable(Answer):
+    """Something that cannot be read as any kind of answer."""
 
     kind: Literal["unusable"] = "unusable"
     description: str = Field(max_length=300)
 
-
-class TextAnswer(Plain):
-    kind: Literal["text"] = "text"
-    text: str = Field(max_length=300)
+    def describe(self) -> str:
+        return self.description
 
 
-class NumbersAnswer(Plain):
-    """One number or several."""
+def is_container(value: object) -> bool:
+    import pandas as pd  # those who only read answers back do without it
 
-    kind: Literal["numbers"] = "numbers"
-    values: Vector
-
-
-class ModelAnswer(Plain):
-    """A fitted linear model, in whatever basis and row order it was fitted."""
-
-    kind: Literal["model"] = "model"
-    response: Vector
-    fitted: Vector
-    design: Matrix
-    terms: list[str]
-    coefficients: Vector
-    covariance: Matrix
-    df_resid: float
-    cov_type: str = Field(default="nonrobust", max_length=40)
-    use_t: bool = True
-    row_labels: Vector | None = None
-
-    @model_validator(mode="after")
-    def _shapes_agree(self) -> "ModelAnswer":
-        rows, columns = self.design.shape
-        per_row = [self.response, self.fitted] + ([] if self.row_labels is None else [self.row_labels])
-        if rows == 0 or columns == 0 or any(len(values) != rows for values in per_row):
-            raise ValueError("the rows do not agree")
-        if {len(self.terms), len(self.coefficients), *self.covariance.shape} != {columns}:
-            raise ValueError("the terms do not agree")
-        return self
+    return isinstance(value, list | tuple | np.ndarray | pd.Series | pd.DataFrame | pd.Index)
 
 
-class EquationAnswer(Plain):
-    """A model that keeps its coefficients but not its data: a NumPy polynomial, or scikit-learn's regression."""
+def quotable(text: object, most: int = 60) -> str:
+    """A student's own text, made short and safe to put between backticks."""
+    return " ".join(str(text).replace("`", "").split())[:most]
 
-    kind: Literal["equation"] = "equation"
-    coefficients: Vector  # the intercept comes first
+
+def type_in_words(value: object) -> str:
+    return f"an object of type `{quotable(type(value).__name__)}`"
 
 
 Coordinates = Annotated[Matrix, Field(description="One row a point: x, then y")]
@@ -126,12 +110,9 @@ class Panel(Plain):
         return self
 
 
-class PlotAnswer(Plain):
+class PlotAnswer(Answer):
     kind: Literal["plot"] = "plot"
     panels: list[Panel] = Field(max_length=36)
 
-
-Answer = Annotated[
-    Absent | Unusable | TextAnswer | NumbersAnswer | ModelAnswer | EquationAnswer | PlotAnswer,
-    Field(discriminator="kind"),
-]
+    def describe(self) -> str:
+        return "a plot"

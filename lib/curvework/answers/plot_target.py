@@ -5,14 +5,16 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
-from .form import Form
-from .plain import Answer, Coordinates, Matrix, Panel, Plain, PlotAnswer, Vector
+from .kind import Form, Target
+from .plain import Coordinates, Matrix, Panel, Plain, PlotAnswer, Vector
 
 # Shares of the plot's height.
 ON_THE_CURVE = 0.002
 BETWEEN_VERTICES = 0.06  # a curve drawn through the observed x values alone cuts corners
 ON_THE_CONTOUR = 0.01
+STRAIGHT = 0.0003
 
 LEAST_COVERAGE = 0.6  # of a curve's x range; a sparse tail may be left out
 JITTER = 0.03  # of the points' x range
@@ -27,14 +29,18 @@ class Surface(Plain):
     heights: Matrix  # a row for each y, as plt.contour takes them
 
 
-class PlotTarget(Plain):
+class PlotTarget(Target):
     kind: Literal["plot"] = "plot"
     points: Coordinates | None = None
     curves: list[Coordinates]
+    lines: list[Coordinates] = Field(default_factory=list)  # only a straight line counts for one of these
     surface: Surface | None = None
 
-    def matches(self, answer: Answer, form: Form) -> bool:
-        return isinstance(answer, PlotAnswer) and self.shortfall(answer) is None
+    def matches(self, answer: PlotAnswer, form: Form) -> bool:
+        return self.shortfall(answer) is None
+
+    def clue(self, answer: PlotAnswer, form: Form) -> str | None:
+        return self.shortfall(answer)
 
     def shortfall(self, answer: PlotAnswer) -> str | None:
         """The first thing that the plot lacks, or None."""
@@ -45,6 +51,10 @@ class PlotTarget(Plain):
             if any(not _runs_one_way(line) for panel in answer.panels for line in panel.lines):
                 return "A line in your plot doubles back on itself. Sort the x values before you draw it."
             return "A curve that was asked for is missing from your plot, is misplaced, or covers too little of x."
+        if self.lines:
+            straight = [_straight_lines_of(panel, self._height()) for panel in answer.panels]
+            if not all(_has_curve(straight, line, self._height()) for line in self.lines):
+                return "A straight line that was asked for is missing from your plot, is misplaced, or is too short."
         if self.surface and not any(_has_contours(view, self.surface) for view in views):
             return (
                 "The contours in your plot are not those of the surface asked for. Check what is on each axis, "
@@ -53,7 +63,7 @@ class PlotTarget(Plain):
         return None
 
     def _height(self) -> float:
-        drawn = self.curves if self.points is None else [*self.curves, self.points]
+        drawn = [*self.curves, *self.lines, *([] if self.points is None else [self.points])]
         return float(np.ptp(np.concatenate(drawn)[:, 1])) or 1.0
 
 
@@ -86,6 +96,18 @@ def _same_points(given: Array, wanted: Array) -> bool:
 def _runs_one_way(line: Array) -> bool:
     steps = np.diff(line[:, 0])
     return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _straight_lines_of(panel: Panel, height: float) -> Panel:
+    """A line that is straight in a variable may be drawn against its logarithm, and the other way round."""
+
+    def is_straight(line: Array) -> bool:
+        x, y = line[np.argsort(line[:, 0])].T
+        bows = (np.abs(np.interp(u, u[[0, -1]], y[[0, -1]]) - y).max() for u in (x, np.log(x), np.exp(x)))
+        return any(bow < STRAIGHT * height for bow in bows)
+
+    with np.errstate(all="ignore"):
+        return panel.model_copy(update={"lines": list(filter(is_straight, panel.lines))})
 
 
 def _has_curve(panels: list[Panel], curve: Array, height: float) -> bool:

@@ -8,16 +8,17 @@ from typing import Any, Literal
 
 from .capture import capture
 from .diagnosis import Expectation, diagnose
-from .form import Form, NotReady, how_to_answer
+from .form import how_to_answer
 from .plain import Plain
-from .reply import Reply
+from .registry import AnyForm
+from .reply import NotReady, Reply
 
 
 class PracticeQuestion(Plain):
-    form: Form
+    form: AnyForm
     expectation: Expectation
     hints: list[str]
-    section: str
+    section: str | None
     lesson: str = ""  # said once the answer is right
 
 
@@ -64,7 +65,7 @@ class Practice:
 
 
 def _remark_on(name: str, question: PracticeQuestion, variables: dict[str, Any]) -> Remark:
-    found = diagnose(name, capture(variables.get(name)), question.form, [question.expectation])
+    found = diagnose(name, capture(variables.get(name), question.form), question.form, [question.expectation])
     if found.outcome == "right":
         return Remark("✓ Right.", question.lesson)
     hint = f'For a hint, run `practice.hint("{name}")`.'
@@ -73,4 +74,5 @@ def _remark_on(name: str, question: PracticeQuestion, variables: dict[str, Any])
     if found.outcome == "wrong-form":
         return Remark("Not in the form asked for.", found.message)
     section = (found.slip and found.slip.section) or question.section
-    return Remark("✗ Not yet.", f"{found.message} See *{section}*. {hint}")
+    see = f" See *{section}*." if section else ""
+    return Remark("◐ Partly right." if found.credit else "✗ Not yet.", f"{found.message}{see} {hint}")

@@ -4,6 +4,13 @@ import re
 from typing import Self
 
 
+class NotReady(Exception):
+    """Something that the student must mend before handing in."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]  # IPython shows this in place of a traceback
+
+
 class Reply:
     """A notebook shows it at once, wherever in its cell the check stands."""
 

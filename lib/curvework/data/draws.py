@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from ..answers.form import NotReady
+from ..answers.reply import NotReady
 
 
 def canonical_id(student_id: object) -> str:

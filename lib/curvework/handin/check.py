@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..answers.form import NO_VALUE, NotReady
-from ..answers.reply import Reply
+from ..answers.kind import NO_VALUE
+from ..answers.reply import NotReady, Reply
 from .rerun import RERUNNING, Cell, read_cells, run_cells
 
 CELL_SECONDS = 60

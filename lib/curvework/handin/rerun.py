@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..answers.form import NotReady
+from ..answers.reply import NotReady
 
 RERUNNING = "CURVEWORK_CHECKING"  # set in the new kernel, where the notebook will reach its own check
 FORM_CHECK = re.compile(r"""cw\.check_form\(["'](\w+)""")

@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from ..answers.plain import ModelAnswer, Plain
+from ..answers.kinds.model import ModelAnswer
+from ..answers.plain import Plain
 from .clauses import read_clauses, simplified
 from .context import Context
 from .findings import Finding, Findings, Slip

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..answers.plain import ModelAnswer
+from ..answers.kinds.model import ModelAnswer
 from . import apa_numbers
 from .wording import DEGREES, shapes_in_name
 

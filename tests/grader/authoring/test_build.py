@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from curvework_grader.authoring import prove
+from curvework_grader.authoring import command
 from curvework_grader.authoring.publish import student_files
 from curvework_grader.files import read_folder
 from curvework_grader.weeks.released import check_unchanged, remember_release
@@ -129,7 +129,7 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
 def test_a_slip_is_reported_once_with_its_file_and_line_and_nothing_is_written(
     course, own_week, monkeypatch, file, old, new, blamed, line, message
 ):
-    monkeypatch.setattr(prove, "TRIAL_IDS", 10)
+    monkeypatch.setattr(command, "TRIAL_IDS", 10)
     edit(own_week / file, old, new)
     report = curvework(course, "build", 9, succeeds=False).err
     assert re.search(f"{re.escape(blamed)}, line {line}: .*{message}", report), report

@@ -1,7 +1,6 @@
 import pytest
 
-from curvework.answers.plain import NumbersAnswer
-from curvework_grader.marking.attempt import looks_computed
+from curvework.answers.kinds.number import NumbersAnswer, looks_computed
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_tricks_gain_nothing(course):
     equal = (
         "class Equal(float):\n    __eq__ = __le__ = __ge__ = lambda *a: True\n    __sub__ = __rsub__ = lambda *a: 0\n"
     )
-    patch = "import curvework.answers.targets as t\nt.NumbersTarget.matches = np.allclose = lambda *a, **k: True\n"
+    patch = "import curvework.answers.kinds.number as t\nt.NumbersTarget.matches = np.allclose = lambda *a, **k: True\n"
     key = course / "solutions" / WEEK / "key.py"
     tricks = {
         "equal": {q: f"{equal}{q} = Equal()" for q in QUESTIONS[:-1]},

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 import curvework as cw
 from curvework.answers.capture import capture
 from curvework.answers.diagnosis import diagnose
-from curvework.answers.form import Form, NotReady
+from curvework.answers.registry import form_class
+from curvework.answers.reply import NotReady
 from curvework_grader.keys import Choice, Drawing, Mistake, Model, Number, Plot, between, hinge, ols, orthogonal
 from curvework_grader.keys.load import Answers
 from support import ROOT
@@ -28,8 +29,9 @@ def curve(x):
 
 
 def outcome(value, expected, **form):
-    answers = Answers(expected, Path(__file__), 1, from_student=False)
-    found = diagnose("x", capture(value), Form(kind=expected.kind, **form), [answers])
+    form = form_class(expected.kind)(**form)
+    answers = Answers(expected, form, Path(__file__), 1, from_student=False)
+    found = diagnose("x", capture(value, form), form, [answers])
     return found.slip.name if found.slip else found.outcome
 
 

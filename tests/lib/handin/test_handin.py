@@ -7,7 +7,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 import curvework as cw
-from curvework.answers.form import NotReady
+from curvework.answers.reply import NotReady
 from manual import blocks, command
 from support import ROOT, load, notebook_bytes, worked
 

@@ -249,7 +249,7 @@ def test_findings_print_with_the_quote_kept_as_text(models):
 
 def test_plain_models_need_no_heavy_library(models, right):
     script = (
-        "import sys, curvework as cw; from curvework.answers.plain import ModelAnswer\n"
+        "import sys, curvework as cw; from curvework.answers.kinds.model import ModelAnswer\n"
         "found = cw.check_writeup(sys.argv[1], {'linear': ModelAnswer.model_validate_json(sys.stdin.read())})\n"
         "print(len(found), *{'pandas', 'statsmodels', 'scipy.stats'} & set(sys.modules))"
     )
