@@ -9,12 +9,14 @@ from typing import ClassVar
 from nbformat import NotebookNode
 
 from ..course.folder import Course
+from ..course.options import review_options
 from ..errors import CourseError
 from ..keys.declare import Written
 from ..marking.executed import Executed
 from ..marking.verdict import Verdict
 from ..running.job import Limits
 from ..submissions.code import modules_imported
+from ..submissions.generate import WriteTests
 from ..submissions.submission import Submission, without_ignored
 from ..submissions.template import Slot, Template, make_template
 
@@ -53,10 +55,6 @@ class Assignment(ABC):
         """Raises Hold where a mark would blame the student for something that may not be their doing."""
 
     @abstractmethod
-    def check_gradable(self) -> None:
-        """Raises CourseError if grading now would give marks that the instructor did not mean."""
-
-    @abstractmethod
     def write_source(self) -> None:
         """Bring nbgrader's source folder up to date."""
 
@@ -68,6 +66,10 @@ class Assignment(ABC):
         """Raises Hold if it was worked on other data than it would be marked on."""
         return
 
+    def check_gradable(self) -> None:
+        """Raises CourseError if grading now would give marks that the instructor did not mean."""
+        review_options(self.course)
+
     @property
     def lesson_file(self) -> str | None:
         """The notebook that feedback points to."""
@@ -77,13 +79,30 @@ class Assignment(ABC):
         """What a key says about the written answer in this cell."""
         return None
 
+    @property
+    def readable(self) -> dict[str, str]:
+        """What a run may read outside its own folder, each with a fingerprint."""
+        return {}
+
+    def notices(self) -> list[str]:
+        """What staff should know before they grade. Raises CourseError for an option that stops grading."""
+        return review_options(self.course)
+
     def files_to_run(self, submission: Submission) -> dict[str, bytes]:
         return self.files_with(submission.files)
 
     @cached_property
     def templates(self) -> tuple[Template, ...]:
-        folder = str(self.course.path("source", self.name))
-        return tuple(make_template(name, nb, self.course.config, folder) for name, nb in self.sources.items())
+        return self._make_templates(None)
+
+    def _make_templates(self, write_tests: WriteTests | None) -> tuple[Template, ...]:
+        course, folder = self.course, str(self.course.path("source", self.name))
+        told = {"assignment": self.name, "student": ".", "db_url": course.directory.db_url}
+        with course.as_in_nbgrader():
+            return tuple(
+                make_template(name, source, course.config, folder, write_tests, **told)
+                for name, source in self.sources.items()
+            )
 
     @property
     def max_score(self) -> float:
@@ -110,7 +129,7 @@ class Assignment(ABC):
         found = {}
         for name in self.course.assignments():
             try:
-                found[name] = () if name == self.name else Assignment.load(self.course, name).templates
+                found[name] = () if name == self.name else Assignment.load(self.course, name)._make_templates(None)
             except CourseError:
                 continue  # a fault in another assignment is no reason to stop this one
         return found

@@ -1,42 +1,82 @@
 """A plain nbgrader assignment, marked by its test cells."""
 
-import re
+import json
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import nbformat
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
-from nbgrader.api import MissingEntry
 from nbgrader.nbgraderformat import MetadataValidator
-from nbgrader.preprocessors import Execute
+from nbgrader.preprocessors import Execute, InstantiateTests
 
 from ..course.basis import basis_of
 from ..course.folder import Course
-from ..errors import CourseError
-from ..files import read_folder
+from ..errors import CourseError, Hold
+from ..files import digest, is_litter, write_atomically
 from ..marking.executed import Executed
 from ..marking.notebook import mark_notebook
 from ..running.job import Limits
 from ..submissions.submission import Submission, without_ignored
+from ..submissions.template import Template
 from .base import Assignment, Examined
+from .kernel import with_tests_written
+from .shared_data import SharedData, files_in, shared_data
 
 NO_TIMEOUT = 3600  # seconds a cell, where nbgrader_config.py asks for no limit
+REFUSALS = ("PermissionError", "URLError", "ConnectionError", "gaierror")  # how the sandbox's shows itself
 
 
+@dataclass(frozen=True)
 class PlainAssignment(Assignment):
+    shared: SharedData
+
     own_data = False
     proven = False
 
     @classmethod
     def load(cls, course: Course, name: str) -> "PlainAssignment":
         basis, folder = basis_of(course, name), course.path("source", name)
-        files = without_ignored(read_folder(folder), course.directory.ignore)
-        notebooks = [Path(file) for file in files if file.endswith(".ipynb") and "/" not in file]
-        if not notebooks:
+        found = {path.name: b"" for path in sorted(folder.glob("*.ipynb")) if not is_litter(path.name)}
+        names = without_ignored(found, course.directory.ignore)
+        sources = {Path(file).stem: _read_source(folder / file) for file in names}
+        if not sources:
             raise CourseError(f"{folder} has no notebook. Put the instructor's version there.")
-        sources = {path.stem: _read_plain_source(course, name, folder / path) for path in notebooks}
-        beside = {file: data for file, data in files.items() if not file.endswith(".ipynb")}
-        return cls(course, name, sources, beside, basis)
+        try:
+            files = files_in(course, name)
+            shared = shared_data(course, name, _instructors_code(course, sources, files))
+        except OSError as error:
+            raise CourseError(f"The files of {name} cannot be read ({error}). Check their permissions.") from error
+        return cls(course, name, sources, files, basis, shared)
+
+    @cached_property
+    def templates(self) -> tuple[Template, ...]:
+        return self._make_templates(self._write_tests)
+
+    def _write_tests(self, step: InstantiateTests, notebook: NotebookNode) -> NotebookNode:
+        """That takes a kernel and a run of the model answers, so the result is kept until they change."""
+        code = [(cell.source, cell.metadata.get("nbgrader")) for cell in notebook.cells if cell.cell_type == "code"]
+        if not any(step.autotest_delimiter in source for source, _ in code):
+            return notebook
+        files, patterns = self.files | self.shared.files, self.course.records / step.autotest_filename
+        options = {name: value for name, value in step.trait_values(config=True).items() if name != "sanitizers"}
+        course_wide = patterns.read_bytes() if patterns.is_file() else b""
+        stamp = digest(code, len(notebook.cells), files, self.readable, course_wide, options)
+        kept = self.course.cache / "autotests" / self.name / f"{stamp}.json"
+        if not kept.is_file():
+            try:
+                written = with_tests_written(step, notebook, files)
+            except Exception as error:
+                raise CourseError(
+                    f"nbgrader cannot write the {step.autotest_delimiter} tests of {self.name}: {_cause(error)}. "
+                    "Mend the source, or install what it needs."
+                ) from error
+            write_atomically(kept, json.dumps([cell.source for cell in written.cells if cell.cell_type == "code"]))
+        cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        for cell, source in zip(cells, json.loads(kept.read_bytes()), strict=True):
+            cell.source = source
+        return notebook
 
     @cached_property
     def limits(self) -> Limits:
@@ -47,20 +87,28 @@ class PlainAssignment(Assignment):
         return Limits(seconds, total, given.get("memory_mb", Limits.memory_mb))
 
     def mark(self, notebooks: list[Executed]) -> Examined:
-        return Examined(notebooks, [v for ran in notebooks for v in mark_notebook(ran, self.limits)], [], None)
+        verdicts = [verdict for ran in notebooks for verdict in mark_notebook(ran, self.limits)]
+        if any(verdict.points is not None and verdict.points < verdict.max_points for verdict in verdicts):
+            _check_refusals(notebooks)
+        return Examined(notebooks, verdicts, [], None)
 
-    def check_gradable(self) -> None:
-        """Its source is all that there is, and loading has checked that."""
+    @property
+    def readable(self) -> dict[str, str]:
+        return self.shared.readable
+
+    def notices(self) -> list[str]:
+        places = ", ".join(map(str, self.shared.places))
+        return super().notices() + [f"Students' code may read the data in {places}, as yours does."] * bool(places)
 
     def write_source(self) -> None:
         """The instructor edits that folder, so it is never written."""
 
     def files_to_run(self, submission: Submission) -> dict[str, bytes]:
         """A test may read the notebook, and one notebook may %run another."""
-        return super().files_to_run(submission) | submission.originals
+        return super().files_to_run(submission) | self.shared.files | submission.originals
 
 
-def _read_plain_source(course: Course, assignment: str, path: Path) -> NotebookNode:
+def _read_source(path: Path) -> NotebookNode:
     try:
         notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=nbformat.NO_CONVERT)
         notebook = MetadataValidator().upgrade_notebook_metadata(nbformat.convert(notebook, 4))
@@ -72,14 +120,28 @@ def _read_plain_source(course: Course, assignment: str, path: Path) -> NotebookN
         raise CourseError(
             f"{path} needs the {language} kernel, and curvework runs only Python. Use `nbgrader autograde`."
         )
-    generated = [cell for cell in notebook.cells if re.search(r"(?m)^\s*### (HASHED )?AUTOTEST", cell.source)]
-    if generated:
-        with course.gradebook() as gradebook:
-            try:
-                for cell in generated:
-                    cell.source = gradebook.find_source_cell(
-                        cell.metadata.nbgrader.grade_id, path.stem, assignment
-                    ).source
-            except (MissingEntry, AttributeError) as error:
-                raise CourseError(f"{path} uses AUTOTEST. Run `nbgrader generate_assignment {assignment}`.") from error
     return notebook
+
+
+def _instructors_code(course: Course, sources: dict[str, NotebookNode], files: dict[str, bytes]) -> list[str]:
+    around = (course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer"))
+    notebooks = [*(_read_source(course.records / path) for path in around if path), *sources.values()]
+    modules = [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
+    return modules + [cell.source for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, CellExecutionError):
+        return f"your notebook stopped with {error.ename}: {error.evalue}".partition("\n")[0]
+    # nbgrader gives no words only for this one.
+    return f"{type(error).__name__}: {error}".partition("\n")[0] if str(error) else "one is outside a test cell"
+
+
+def _check_refusals(notebooks: list[Executed]) -> None:
+    """nbgrader would have let the code out to the network or another folder, as the student's own machine did."""
+    for cell in (cell for ran in notebooks for cell in ran.cells):
+        if cell.piece.ran_cleanly and (failure := cell.shown.failure) and failure.name in REFUSALS:
+            raise Hold(
+                f"Cell {cell.number} ran for the student, but needs the network or a file outside its folder "
+                f"({failure.message[:200]}). Mark it by hand, or name the folder in c.Curvework.shared_data."
+            )

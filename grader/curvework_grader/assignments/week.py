@@ -55,6 +55,7 @@ class WeekAssignment(Assignment):
             raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
 
     def check_gradable(self) -> None:
+        super().check_gradable()
         check_unchanged(self.course.folder, self.week)
 
     def data_digests(self) -> dict[str, str]:

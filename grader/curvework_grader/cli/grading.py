@@ -48,6 +48,8 @@ def grade(
     course = open_course()
     name = course.resolve(week)
     assignment = Assignment.load(course, name)
+    for notice in assignment.notices():
+        say(f"Note: {notice}")
     gc.freeze()  # a large class makes the collector run, and it need not search the libraries each time
     with executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox) as workers:
         if intake := take_in(assignment, archive, worksheet, latest):

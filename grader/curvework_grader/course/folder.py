@@ -194,6 +194,16 @@ class Course:
         return tuple(str(path) for path in paths if path)
 
     @contextlib.contextmanager
+    def as_in_nbgrader(self) -> Iterator[None]:
+        """nbgrader's steps run in its root, and can import the course's own modules."""
+        sys.path.insert(0, str(self.folder))
+        try:
+            with contextlib.chdir(self.records if self.records.is_dir() else self.folder):
+                yield
+        finally:
+            sys.path.remove(str(self.folder))
+
+    @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         """One command at a time may change the course. The lock dies with its process."""
         self.cache.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,10 @@
 """Mark a plain nbgrader question by its test cell."""
 
-import math
+import ast
 
 from ..errors import Hold
 from ..running.job import Limits
+from ..submissions.code import parse
 from ..submissions.template import Slot
 from .executed import RunCell, trouble
 from .unfinished import UNANSWERED, Fields, advice, first_crash, untouched
@@ -27,23 +28,29 @@ def by_its_test(slot: Slot, work: list[RunCell], test: RunCell, limits: Limits) 
         wrong = failure and failure.name == "AssertionError" and not test.shown.stopped
         message = f"The test in cell {test.number} {cause}.{advice(test.shown)}"
         return {"outcome": "wrong" if wrong else "crashed", "points": 0, "message": message}
+    seen = "passed the tests that you can see, but " * _shows_a_check(slot.released)
     if test.checked.stopped:
-        message = (
-            "Your code passed the tests that you can see, but ran out of time or memory, or crashed, in a hidden one."
-        )
+        message = f"Your code {seen}ran out of time or memory, or crashed, in a hidden test."
         return {"outcome": "crashed", "points": 0, "message": message}
-    message = "Your answer passed the tests that you can see, but not a hidden one. Try it on other cases."
-    return {"outcome": "wrong", "points": 0, "message": message}
+    message = f"Your answer {seen}not a hidden one." if seen else "Your answer did not pass a hidden test."
+    return {"outcome": "wrong", "points": 0, "message": f"{message} Try it on other cases."}
 
 
-def _credit(value: str | None, slot: Slot) -> float:
+def _shows_a_check(released: str) -> bool:
+    """A cell that only imports, prepares or prints has no test that a student can see."""
+    nodes = ast.walk(tree) if (tree := parse(released)) else ()
+    return any(
+        isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and "assert" in ast.unparse(node.func))
+        for node in nodes
+    )
+
+
+def _credit(result: str | None, slot: Slot) -> float:
     most = slot.points or 0
-    if value in (None, "True", "False"):
-        return 0 if value == "False" else most
     try:
-        points = float(value or "")
+        points = 0 if result == "False" else float(result or "")
     except ValueError:
-        points = math.nan
+        return most
     if not 0 <= points <= most * (1 + 1e-9):
         raise Hold(
             f"Test {slot.grade_id} ended in {points:g}, which nbgrader reads as partial credit, but it is worth "

@@ -14,12 +14,19 @@ NOTHING = Outcome()
 
 
 def plan(notebook: Rebuilt) -> tuple[Step, ...]:
-    steps = [step for piece in notebook.pieces for step in _steps(piece)]
-    if not any(step.kind == "test" for step in steps):
-        return tuple(replace(step, instructors=False) for step in steps)
+    steps = [(piece.slot, step) for piece in notebook.pieces for step in _steps(piece)]
+    if not any(step.kind == "test" for _, step in steps):
+        return tuple(replace(step, instructors=False) for _, step in steps)
+    template = notebook.template
     # Only names that the student wrote or was shown, so that the model answers give nothing away.
-    theirs = tuple(sorted(notebook.template.answer_names & words_in("\n".join(p.source for p in notebook.pieces))))
-    return tuple(replace(step, theirs=theirs) if step.kind == "test" else step for step in steps)
+    theirs = tuple(sorted(template.answer_names & words_in("\n".join(p.source for p in notebook.pieces))))
+
+    def as_test(slot: Slot, step: Step) -> Step:
+        work = [notebook.pieces[index] for index in notebook.work_for(slot)]
+        unanswered = bool(work) and all(piece.untouched for piece in work)
+        return replace(step, theirs=theirs, ignored_stderr=template.ignored_stderr, unanswered=unanswered)
+
+    return tuple(as_test(slot, step) if slot and step.kind == "test" else step for slot, step in steps)
 
 
 def _steps(piece: Piece) -> list[Step]:
@@ -30,6 +37,8 @@ def _steps(piece: Piece) -> list[Step]:
         if slot.question:
             return [Step("capture", slot.question, form=slot.metadata["curvework"].get("form", ""))]
         return [Step("test", _as_test(slot.released), _as_test(slot.full) if slot.full != slot.released else None)]
+    if slot and slot.skipped:
+        return [Step("cell", "")]
     hidden = slot.full if slot and slot.fixed and slot.full != slot.released else None
     cell = Step("cell", piece.source, hidden, instructors=bool(slot and slot.role != "answer"))
     return [cell, *([Step("capture", "student_id")] if slot and slot.makes_data else [])]

@@ -1,15 +1,19 @@
 """Run the instructor's own notebook first, so that a class is never given zeros for what this machine lacks."""
 
+import copy
+
 from ..assignments import Assignment
+from ..assignments.kernel import tests_passed
 from ..errors import CourseError, Hold
-from ..marking.executed import trouble
+from ..marking.executed import Executed, trouble
 from ..records.runs import RunStore
 from ..running.executors import Workers
-from ..running.job import Run
+from ..running.job import Limits, Run
 from ..running.supervise import run_job
 from ..submissions.identify import Piece
 from ..submissions.rebuild import Rebuilt
 from ..submissions.submission import Submission
+from ..submissions.template import Slot
 from ..weeks.compose import to_bytes
 from .examine import examine, job_for
 
@@ -46,18 +50,56 @@ def _check(assignment: Assignment, run: Run) -> str | None:
         examined = examine(assignment, _model_submission(assignment), run)
     except Hold as hold:
         return f"The source notebook of {assignment.name} would be held: {hold}"
-    failed = [v.cell for v in examined.verdicts if v.points is not None and v.points < v.max_points]
-    for ran in examined.notebooks if failed else ():
-        for cell in ran.cells:
-            outcome = cell.checked
-            if outcome.stopped or (outcome.failure and outcome.failure.name in MACHINE_FAULTS):
-                cause = trouble(outcome, assignment.limits)
-                raise CourseError(
-                    f"{assignment.name} cannot be graded here, so nothing was recorded: in your own "
-                    f"{ran.notebook.template.name}.ipynb, code cell {cell.number} {cause}. "
-                    "Install what it needs, put its data beside it, or raise its limits."
-                )
-    tests = {slot.grade_id for template in assignment.templates for slot in template.slots if slot.role == "test"}
-    if failed := [cell for cell in failed if cell in tests]:
-        return f"The source notebook of {assignment.name} does not pass its own tests: {', '.join(failed)}."
-    return None
+    failed = {v.place for v in examined.verdicts if v.points is not None and v.points < v.max_points}
+    cells = [(ran.notebook.template.name, cell) for ran in examined.notebooks for cell in ran.cells]
+    for name, cell in cells if failed else ():
+        outcome = cell.checked
+        if outcome.stopped or (outcome.failure and outcome.failure.name in MACHINE_FAULTS):
+            raise CourseError(
+                f"{assignment.name} cannot be graded here, so nothing was recorded: in your own {name}.ipynb, "
+                f"code cell {cell.number} {trouble(outcome, assignment.limits)}. Install what it needs, put its data "
+                "beside it or name their folder in c.Curvework.shared_data, or raise its limits."
+            )
+    causes = {
+        place: _why_failed(ran, slot, assignment.limits)
+        for ran in examined.notebooks
+        for slot in ran.notebook.template.graded
+        if slot.role == "test" and (place := (ran.notebook.template.name, slot.grade_id or "")) in failed
+    }
+    if not causes:
+        return None
+    passed = _passed_in_a_kernel(assignment)
+    if ours_alone := [f"{place[1]} {cause}" for place, cause in causes.items() if place in passed]:
+        raise CourseError(
+            f"{assignment.name} cannot be graded here, so nothing was recorded. Your own answers pass under nbgrader, "
+            f"but here {'; '.join(ours_alone)}. docs/nbgrader-courses.md says how the two differ."
+        )
+    listed = "; ".join(f"{cell} {cause}" for (_, cell), cause in causes.items())
+    return f"The source notebook of {assignment.name} does not pass its own tests: {listed}."
+
+
+def _why_failed(ran: Executed, test: Slot, limits: Limits) -> str:
+    outcome = ran.cell_of(test).checked
+    line = f" at `{outcome.failure.line}`" if outcome.failure and outcome.failure.line else ""
+    ending = f"ended in {outcome.value}, which is read as its mark unless a semicolon follows"
+    cause = f"{trouble(outcome, limits) or ending}{line}"
+    above = (cell for cell in ran.cells[: test.position] if cell.piece.slot and cell.piece.slot.role != "test")
+    broken = next((cell for cell in above if cell.checked.failure), None)
+    return f"{cause}, after code cell {broken.number} {trouble(broken.checked, limits)}" if broken else cause
+
+
+def _passed_in_a_kernel(assignment: Assignment) -> set[tuple[str, str]]:
+    """Tells a fault in the instructor's notebook from a difference in how we run it."""
+    model = _model_submission(assignment)
+    notebooks = {each.template.name: copy.deepcopy(each.template.released) for each in model.notebooks}
+    for solved in model.notebooks:
+        for cell, slot in zip(notebooks[solved.template.name].cells, solved.template.slots, strict=True):
+            cell.source = slot.model or slot.full
+    try:
+        return tests_passed(notebooks, assignment.files_to_run(model), assignment.course.config)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+        raise CourseError(
+            f"The source notebook of {assignment.name} fails a test here, and nbgrader cannot run it ({cause}). "
+            "Nothing was recorded."
+        ) from error

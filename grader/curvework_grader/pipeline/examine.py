@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..assignments import Assignment, Examined
 from ..errors import Hold
 from ..marking.executed import Executed, pair, plan
+from ..marking.unfinished import UNANSWERED
 from ..running.job import Job, Run
 from ..running.supervise import engine_hold
 from ..submissions.identify import Piece
@@ -29,7 +30,8 @@ def _with_id(notebook: Rebuilt, student_id: str) -> Rebuilt:
 
 def job_for(assignment: Assignment, submission: Submission, confined: bool, draw: bool = True) -> Job:
     steps, files = tuple(map(plan, submission.notebooks)), assignment.files_to_run(submission)
-    return Job(steps, files, assignment.limits, confined, draw, assignment.course.private_paths(), assignment.imports)
+    private = assignment.course.private_paths()
+    return Job(steps, files, assignment.limits, confined, draw, private, assignment.imports, assignment.readable)
 
 
 def examine(assignment: Assignment, submission: Submission, run: Run) -> Examined:
@@ -41,7 +43,12 @@ def examine(assignment: Assignment, submission: Submission, run: Run) -> Examine
     examined = assignment.mark(notebooks)
     if any(verdict.points is not None and verdict.points < verdict.max_points for verdict in examined.verdicts):
         _check_modules(notebooks)
-    return replace(examined, notes=[*submission.notes, *examined.notes])
+    # A test may pass with no answer at all, but not in a notebook that was never handed in.
+    verdicts = [
+        v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else v.model_copy(update=UNANSWERED)
+        for v in examined.verdicts
+    ]
+    return replace(examined, verdicts=verdicts, notes=[*submission.notes, *examined.notes])
 
 
 def _check_modules(notebooks: list[Executed]) -> None:

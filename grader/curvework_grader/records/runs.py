@@ -76,7 +76,7 @@ class RunStore:
 
 
 def _of(job: Job) -> str:
-    return digest(job.notebooks, job.files, job.limits)
+    return digest(job.notebooks, job.files, job.readable, job.limits)
 
 
 def _unpacked(packed: bytes) -> Run:

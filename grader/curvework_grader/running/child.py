@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import inspect
 import linecache
 import mmap
@@ -14,10 +15,12 @@ import socket
 import sys
 import tempfile
 import time
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython.core.interactiveshell import ExecutionInfo
 from matplotlib.figure import Figure
 from pydantic_core import to_json
 
@@ -26,16 +29,19 @@ from curvework.answers.kinds.choice import TextAnswer
 from curvework.answers.plain import PACKED
 from curvework.answers.registry import FORMS
 
-from . import wire
+from . import file_modes, wire
+from .complaints import CELL_FILE, TEST_FILE
+from .event_loop import EventLoop
 from .figures import backend as figures
 from .job import PROOF, VALUE, Setup, Step
-from .recorder import TEST_FILE
+from .recorder import clean
 from .sandboxes import Sandbox
 from .sandboxes.limits import limit_resources
 from .shell import NotebookShell
 from .trusted import Trusted
 
 OUT_OF_MEMORY = b'{"stopped": "memory"}'
+LONGEST_RESULT = 200  # characters, which is more than any number has
 STALE_INTERRUPT = 0.2  # seconds: an interrupt this early was meant for the step before
 
 
@@ -64,7 +70,7 @@ def serve(channel: socket.socket, shell: NotebookShell, sandbox: Sandbox) -> Non
 
 def _move_in(setup: Setup, shell: NotebookShell, sandbox: Sandbox) -> None:
     home = str(Path(setup.scratch, "home"))
-    os.chdir(Path(setup.scratch, "work"))
+    os.chdir(Path(setup.scratch, setup.folder))
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home, NBGRADER_EXECUTION="autograde")
     tempfile.tempdir = home
     shell.db = type(shell.db)(home)  # for %store
@@ -76,13 +82,16 @@ def _move_in(setup: Setup, shell: NotebookShell, sandbox: Sandbox) -> None:
     if setup.confined and not sandbox.confines:
         raise OSError("this process has no sandbox to enter")
     sandbox.enter(setup.scratch)
+    if sandbox.confines and setup.tested:
+        file_modes.install(Path(home, "bin"))
 
 
 class _Runner:
     def __init__(self, shell: NotebookShell, setup: Setup) -> None:
         self._shell = shell
         self._recorder = shell.recorder
-        self._recorder.instructors_files += (str(Path.cwd()),)  # a module of checks beside the notebook
+        self._complaints = shell.recorder.complaints
+        self._complaints.instructors_files += (str(Path.cwd()),)  # a module of checks beside the notebook
         self._names = shell.user_ns
         self._streams = {"stdout": sys.stdout, "stderr": sys.stderr}
         self._memory_mb = setup.memory_mb
@@ -90,6 +99,9 @@ class _Runner:
         # Kept from before any student code runs, so that replacing them later changes nothing.
         self._run_cell, self._compile, self._eval, self._capture = shell.run_cell, compile, eval, capture
         self._trusted = Trusted(self._names) if setup.tested else None
+        self._loop = EventLoop() if setup.tested else None  # our own weeks have no use for one
+        if self._loop:
+            shell.loop_runner = self._loop.wait_for
         if not setup.draw:
             shell.display_formatter.formatters["image/png"].pop(Figure)
 
@@ -128,11 +140,22 @@ class _Runner:
 
     def _cell_step(self, step: Step) -> dict[str, Any]:
         if step.instructors and step.code.strip():
-            self._recorder.instructors_files += (f"<ipython-input-{self._shell.execution_count}-",)
+            self._complaints.instructors_files += (f"{CELL_FILE}{self._shell.execution_count}-",)
+        run = functools.partial(self._run_cell, step.code, store_history=True)
         with self._trusted.instructors_turn() if self._trusted and step.instructors else contextlib.nullcontext():
-            result = self._run_cell(step.code, store_history=True)
+            result = self._loop.call(run) if self._loop and not self._awaits(step.code) else run()
         NotebookShell.note(self._shell, result.error_before_exec or result.error_in_exec)
+        if self._loop:
+            self._loop.idle()
         return {}
+
+    def _awaits(self, code: str) -> bool:
+        """IPython enters the event loop itself for such a cell."""
+        shell = self._shell
+        with contextlib.suppress(SyntaxError):
+            named = "await" in code or "async" in code
+            return named and shell.should_run_async(code, transformed_cell=shell.transform_cell(code))
+        return False
 
     def _capture_step(self, step: Step) -> dict[str, Any]:
         value = self._names.get(step.code)
@@ -142,7 +165,7 @@ class _Runner:
 
     def _test_step(self, step: Step) -> dict[str, Any]:
         """Run past IPython, whose hooks and transformers the student can change."""
-        assert self._trusted
+        assert self._trusted and self._loop
         sys.settrace(None)
         shell, code = self._shell, step.code
         for method in [name for name in vars(shell) if name.startswith("run_")]:
@@ -152,16 +175,23 @@ class _Runner:
         self._names.pop(VALUE, None)
         linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
         compiled = self._compile(code, TEST_FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        self._recorder.testing = True
-        with self._trusted.test(compiled, step.theirs), shell.builtin_trap:
-            ran = self._eval(compiled, self._names)
+        shell.events.trigger("pre_execute")
+        shell.events.trigger("pre_run_cell", ExecutionInfo("", False, False, True, None))  # as %autoreload needs
+        with (
+            self._complaints.failing_the_test(step.ignored_stderr, strict=step.unanswered),
+            self._trusted.test(compiled, step.theirs),
+            shell.builtin_trap,
+        ):
+            ran = self._loop.call(lambda: self._eval(compiled, self._names))
             if inspect.iscoroutine(ran):
-                shell.loop_runner(ran)
-        value = self._names.pop(VALUE, None)
-        return {"proof": self._names.pop(PROOF, ""), "value": _score_like(value)}
+                self._loop.wait_for(ran)
+        value = self._as_text(self._names.pop(VALUE, None)) or self._recorder.result
+        return {"proof": self._names.pop(PROOF, ""), "value": value and clean(value[:LONGEST_RESULT])}
 
-
-def _score_like(value: object) -> str | None:
-    if isinstance(value, bool | np.bool_):
-        return str(bool(value))
-    return repr(float(value)) if isinstance(value, numbers.Real) else None
+    def _as_text(self, value: object) -> str | None:
+        """As a kernel shows it, except that NumPy's numbers and fractions are written as numbers too."""
+        if isinstance(value, bool | np.bool_):
+            return str(bool(value))
+        if isinstance(value, numbers.Real | Decimal):
+            return repr(float(value))
+        return None if value is None else self._shell.display_formatter.formatters["text/plain"](value)

@@ -39,6 +39,8 @@ class Step:
     instructors: bool = False  # a test may rely on what this cell defines
     theirs: tuple[str, ...] = ()  # for a test: names that the student is meant to define, and so may replace
     form: str = ""  # for a capture: the question's form as JSON, if it steers the capture
+    ignored_stderr: str = ""  # for a test: nbgrader's pattern for what does not fail it
+    unanswered: bool = False  # for a test: its answer is as it was released
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,13 @@ class Job:
     """The notebooks of one submission. They share a scratch folder, and each gets a process of its own."""
 
     notebooks: tuple[tuple[Step, ...], ...]
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # by their path from the notebooks, which may start with ../
     limits: Limits = Limits()
     confined: bool = True
     draw: bool = True
     private_paths: tuple[str, ...] = ()
     preload: tuple[str, ...] = ()
+    readable: dict[str, str] = field(default_factory=dict)  # paths outside the scratch folder, each with a fingerprint
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Setup:
     confined: bool
     draw: bool
     tested: bool  # whether any step is a test
+    folder: str  # the notebook's own, inside `scratch`
 
 
 Short = Annotated[str, StringConstraints(max_length=2000)]
@@ -88,7 +92,7 @@ class Outcome(Plain):
     stopped: Stop | None = None
     answer: AnyAnswer | None = None
     proof: Short = ""
-    value: Short | None = None  # a test's last expression, if it is a number or a truth value
+    value: Short | None = None  # a test's result, as the text from which nbgrader reads partial credit
 
     @field_validator("answer")
     @classmethod

@@ -3,9 +3,9 @@
 import base64
 import io
 import sys
-from types import FrameType
 from typing import Any, Literal
 
+from .complaints import Complaints
 from .job import (
     MOST_BYTES_PER_OUTPUT,
     MOST_OUTPUT_BYTES,
@@ -14,7 +14,6 @@ from .job import (
     SHOWN_TYPES,
 )
 
-TEST_FILE = "<test>"
 CUT = {"stream": "stderr", "data": {"text/plain": "[The rest of this cell's output was too long to keep.]"}}
 
 
@@ -26,8 +25,8 @@ class Recorder:
     def __init__(self) -> None:
         self._notebook_room = MOST_OUTPUT_BYTES
         self.failure: dict[str, str] | None = None
-        self.testing = False
-        self.instructors_files: tuple[str, ...] = (TEST_FILE,)  # how their names start
+        self.result: str | None = None  # as text, the first value that the step showed as a cell's result
+        self.complaints = Complaints()
         self.clear()
 
     def clear(self) -> None:
@@ -68,19 +67,9 @@ class Recorder:
     def collect(self) -> dict[str, Any]:
         """This cell's record. The next cell starts afresh."""
         record = {"outputs": self._outputs + [CUT] * self._cut, "failure": self.failure}
-        self.failure, self.testing = None, False
+        self.failure = self.result = None
         self.clear()
         return record
-
-    def fails_the_test(self, text: str, writer: FrameType) -> bool:
-        """nbgrader lets a test fail by writing to stderr. A warning, or the student's own print, is not that."""
-        if not self.testing or not text.strip():
-            return False
-        while writer.f_back and writer.f_globals.get("__name__") == "traceback":
-            writer = writer.f_back
-        if writer.f_globals.get("__name__") == "unittest.runner":
-            return "FAILED" in text[:20]
-        return writer.f_code.co_filename.startswith(self.instructors_files)
 
 
 class Stream(io.TextIOBase):
@@ -93,10 +82,13 @@ class Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
-        if self.name == "stderr" and self._recorder.fails_the_test(text, sys._getframe(1)):
-            self._recorder.failure = {"name": "AssertionError", "message": clean(text[:2000])}
+        if self.name == "stderr":
+            self._recorder.complaints.hear(text, sys._getframe(1))
         self._recorder.write(self.name, text)
         return len(text)
+
+    def flush(self) -> None:
+        self._recorder.complaints.end_piece()
 
     def writable(self) -> bool:
         return True

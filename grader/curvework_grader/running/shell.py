@@ -18,9 +18,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from pandas import DataFrame
 from traitlets.config import Config
 
+from .complaints import CELL_FILE, TEST_FILE
 from .internals import skip_formatting_tracebacks
 from .job import MOST_TEXT_PER_CELL, SHOWN_TYPES
-from .recorder import TEST_FILE, Recorder, Stream, clean
+from .recorder import Recorder, Stream, clean
 
 INSTALLS = re.compile(r"\s*(\S*python\S*\s+-m\s+)?(pip3?|conda|mamba|uv)\s+(\S+\s+)*?(install|add)\b")
 NOT_INSTALLED = "Nothing is installed while a notebook is graded, so this line was skipped.\n"
@@ -51,7 +52,9 @@ class _Hook(DisplayHook):
         pass
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.recorder.display(format_dict)
+        recorder = self.shell.recorder
+        recorder.result = recorder.result or format_dict.get("text/plain")
+        recorder.display(format_dict)
 
 
 class _Publisher(DisplayPublisher):
@@ -67,6 +70,7 @@ class _Publisher(DisplayPublisher):
 class NotebookShell(InteractiveShell):
     recorder: Recorder
     display_formatter: Any
+    inline = True  # only Jupyter's inline backend closes figures when a cell ends
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         self.note(sys.exception())  # IPython's own formatting takes longer than most cells
@@ -94,6 +98,7 @@ class NotebookShell(InteractiveShell):
 
         from .figures.backend import BACKEND
 
+        self.inline = gui in (None, "auto", "inline")
         wanted = "agg" if gui == "agg" else BACKEND
         if matplotlib.get_backend() != wanted:
             matplotlib.use(wanted)
@@ -114,7 +119,7 @@ class NotebookShell(InteractiveShell):
 def describe(error: BaseException) -> dict[str, str]:
     """The exception, and the last line of the notebook's own code on the way to it."""
     places = [(frame.f_code.co_filename, number) for frame, number in traceback.walk_tb(error.__traceback__)]
-    own = [place for place in places if place[0].startswith(("<ipython-input", TEST_FILE))]
+    own = [place for place in places if place[0].startswith((CELL_FILE, TEST_FILE))]
     line = linecache.getline(*own[-1]) if own else ""
     try:
         message = str(error)

@@ -6,7 +6,7 @@ import pickle
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -61,6 +61,7 @@ class _Pass:
         self._job = job
         self._fatal = fatal
         self._seconds_left = job.limits.submission_seconds
+        self._folder = work_folder(job.files)
 
     def run(self) -> list[list[Outcome]]:
         crashed_once: set[Place] = set()
@@ -78,12 +79,13 @@ class _Pass:
     def _scratch(self) -> Iterator[Path]:
         scratch = Path(tempfile.mkdtemp(dir=launcher().workspace))
         try:
-            for folder in ("home", "work"):
-                (scratch / folder).mkdir()
+            work = scratch / self._folder
+            work.mkdir(parents=True)
+            (scratch / "home").mkdir()
             for name, content in self._job.files.items():
-                (scratch / "work" / name).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / "work" / name).write_bytes(content)
-                (scratch / "work" / name).chmod(0o700)  # it may be a script, and a confined process cannot chmod
+                (work / name).parent.mkdir(parents=True, exist_ok=True)
+                (work / name).write_bytes(content)
+                (work / name).chmod(0o700)  # it may be a script, and an LMS does not keep modes
             yield scratch
         finally:
             with contextlib.suppress(RecursionError, OSError):
@@ -96,8 +98,10 @@ class _Pass:
         outcomes = {index: Outcome(stopped=why) for (book, index), why in self._fatal.items() if book == number}
         steps = [(index, step) for index, step in enumerate(job.notebooks[number]) if index not in outcomes]
         request = {"confined": job.confined, "private_paths": job.private_paths, "preload": job.preload}
-        with launcher().connect(**request) as connection:
-            process = _Process(connection, job, scratch, any(step.kind == "test" for _, step in steps))
+        tested = any(step.kind == "test" for _, step in steps)
+        setup = Setup(str(scratch), job.limits.memory_mb, job.confined, job.draw, tested, self._folder)
+        with launcher().connect(**request, readable=list(job.readable)) as connection:
+            process = _Process(connection, job, setup)
             for batch in _batches(steps):
                 proof = process.send([step for _, step in batch])
                 for index, step in batch:
@@ -122,6 +126,11 @@ class _Pass:
         return outcome, why
 
 
+def work_folder(files: Iterable[str]) -> str:
+    """Where the notebooks run: so far down that the files above them are still in the scratch folder."""
+    return "work" + "/work" * max((name.split("/").count("..") for name in files), default=0)
+
+
 def _open_folders(scratch: Path) -> None:
     """Only root can delete a folder that was made unreadable."""
     for parent, names, _ in os.walk(scratch):
@@ -143,12 +152,11 @@ def _batches(steps: Sequence[tuple[int, Step]]) -> Iterator[list[tuple[int, Step
 
 
 class _Process:
-    def __init__(self, connection: Connection, job: Job, scratch: Path, tested: bool) -> None:
+    def __init__(self, connection: Connection, job: Job, setup: Setup) -> None:
         self._connection = connection
         self._inbox = wire.Inbox(connection.channel, MOST_REPLY_BYTES)
         self._room = 3 * MOST_OUTPUT_BYTES
         connection.channel.settimeout(STARTUP_SECONDS)
-        setup = Setup(str(scratch), job.limits.memory_mb, job.confined, job.draw, tested)
         wire.send(connection.channel, pickle.dumps(setup))
         try:
             greeting = self._inbox.take() or b"it did not start"
@@ -156,7 +164,7 @@ class _Process:
             greeting = f"the warm process died. {launcher().last_words()}".strip().encode()
         if not greeting.isdigit():
             raise EngineFault(greeting.decode(errors="replace"))
-        self.watch = Watch(int(greeting), scratch, job.limits)
+        self.watch = Watch(int(greeting), Path(setup.scratch), job.limits)
         self.clock = self.watch.clock()  # when it last answered, or was last waited for
 
     def send(self, steps: list[Step]) -> str:

@@ -62,7 +62,8 @@ def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
     from .child import serve
 
     preload(tuple(request["preload"]))
-    sandbox = sandboxes.prepare(request["confined"], tuple(request["private_paths"]), request["workspace"])
+    private, readable = tuple(request["private_paths"]), tuple(request["readable"])
+    sandbox = sandboxes.prepare(request["confined"], private, request["workspace"], readable)
     gc.freeze()  # the collector would otherwise touch, and so copy, every page
     if pid := os.fork():
         with contextlib.suppress(OSError):

@@ -57,6 +57,18 @@ def names_bound(source: str) -> set[str]:
     return bound
 
 
+def names_bound_anew(source: str, released: tuple[str, ...]) -> set[str]:
+    """Those that it assigns by a statement which is in none of the `released` cells."""
+    return set().union(*map(names_bound, _statements(source) - set().union(*map(_statements, released))))
+
+
+@functools.lru_cache(maxsize=512)
+def _statements(source: str) -> set[str]:
+    with contextlib.suppress(RecursionError):
+        return set(map(ast.unparse, tree.body)) if (tree := parse(source)) else set()
+    return {source}
+
+
 def names_used(source: str) -> set[str]:
     nodes = ast.walk(tree) if (tree := parse(source)) else ()
     return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}

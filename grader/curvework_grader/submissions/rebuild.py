@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from .code import names_bound, names_used
+from .code import names_bound, names_bound_anew, names_used
 from .identify import Piece, identify, released_pictures, retype
 from .notebook import Picture, SavedCell
 from .template import Slot, Template
@@ -100,7 +100,7 @@ def _arrange(
         notes += [_missing_note(slot) for slot in missing if slot.grade_id and slot not in explained]
         arranged += _fill_gap(previous, missing, added) + ([piece] if piece else [])
         added, previous = [], piece.slot if piece else None
-    return _tests_after_answers(_stubs_first(arranged), template)
+    return _tests_after_answers(_stubs_first(arranged, template), template)
 
 
 def _missing_note(slot: Slot) -> str:
@@ -137,8 +137,9 @@ def _adopt(slot: Slot, added: list[Piece]) -> list[Piece]:
     return []
 
 
-def _stubs_first(pieces: list[Piece]) -> list[Piece]:
-    """An untouched stub must not overwrite an answer that the student wrote above it."""
+def _stubs_first(pieces: list[Piece], template: Template) -> list[Piece]:
+    """An untouched stub must not overwrite an answer that the student wrote above it. A given example is not one."""
+    released = tuple(slot.released for slot in template.slots if slot.cell_type == "code")
     arranged: list[Piece] = []
     for piece in pieces:
         at = len(arranged)
@@ -146,7 +147,7 @@ def _stubs_first(pieces: list[Piece]) -> list[Piece]:
             for index, earlier in reversed(list(enumerate(arranged))):
                 if earlier.slot and earlier.slot.role in ("answer", "given") and not earlier.guessed:
                     break
-                if earlier.is_students and names_bound(piece.source) & names_bound(earlier.source):
+                if earlier.is_students and names_bound(piece.source) & names_bound_anew(earlier.source, released):
                     at = index
         arranged.insert(at, piece)
     return arranged

@@ -1,10 +1,8 @@
 """The released notebook, as nbgrader makes it from the instructor's, with each cell's part in the marking."""
 
 import builtins
-import copy
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,12 +12,12 @@ from nbgrader import preprocessors, utils
 from traitlets.config import Config
 
 from ..course.folder import QUIET
-from ..errors import CourseError
 from .code import lines_of, names_bound, names_needed, names_used, parse, words_in
+from .generate import WriteTests, generate
 
-# nbgrader's generate_assignment, in its two halves: the gradebook keeps what the first half makes.
-BEFORE_HIDING = ("IncludeHeaderFooter", "LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata")
-HIDING = ("ClearHiddenTests", "ClearMarkScheme")
+# The ids that nbgrader's toolbar and Jupyter make up.
+MADE_UP_ID = re.compile(r"(cell-)?(?=.*\d)[0-9a-f-]{6,}")
+FENCED_CODE = re.compile(r"(?ms)^(```|~~~).*?^\1")
 
 # A free cell is code that the instructor wrote and the student may change.
 Role = Literal["text", "given", "free", "answer", "test", "task"]
@@ -39,7 +37,8 @@ class Slot:
     points: float | None
     metadata: dict[str, Any]
     title: str
-    model: str  # the instructor's own answer, if it is an answer cell
+    model: str  # the instructor's own answer, if the cell holds one
+    skipped: bool  # the instructor has tagged it as not to be run
 
     @property
     def fixed(self) -> bool:
@@ -69,15 +68,22 @@ class Template:
     slots: tuple[Slot, ...]
     saved: NotebookNode  # what nbgrader's gradebook keeps
     released: NotebookNode
+    ignored_stderr: str  # a pattern for what a test may write there and still pass
 
     @cached_property
     def graded(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.points is not None]
 
     def title_of(self, graded: Slot) -> str:
-        """The heading above it, unless other graded cells stand under that too."""
-        alone = graded.title and sum(slot.title == graded.title for slot in self.graded) == 1
-        return graded.title if alone else graded.grade_id or ""
+        """The heading above it. If that does not tell it apart, the name that the instructor gave it, or a number."""
+        together = [slot for slot in self.graded if slot.title == graded.title]
+        if graded.title and len(together) == 1:
+            return graded.title
+        if graded.grade_id and not MADE_UP_ID.fullmatch(graded.grade_id):
+            return graded.grade_id
+        if graded.title:
+            return f"{graded.title}, part {together.index(graded) + 1}"
+        return f"Marked cell {self.graded.index(graded) + 1}"
 
     @cached_property
     def given_names(self) -> set[str]:
@@ -114,35 +120,30 @@ class Template:
         return answers
 
 
-def make_template(name: str, source: NotebookNode, config: Config, folder: str) -> Template:
-    resources = {"nbgrader": {"notebook": name}, "metadata": {"path": folder}}
-    try:
-        saved = _apply(BEFORE_HIDING, source, config, resources)
-        released = _apply(HIDING, saved, config, resources)
-    except Exception as error:
-        cause = str(error).partition("\n")[0]
-        raise CourseError(f"nbgrader cannot make {name}.ipynb into an assignment: {cause}. Mend the source.") from error
+def make_template(
+    name: str, source: NotebookNode, config: Config, folder: str, write_tests: WriteTests | None = None, **course: str
+) -> Template:
+    """`course` is what nbgrader tells its steps besides the notebook's name, such as the assignment's."""
+    resources = {"nbgrader": {"notebook": name, **course}, "metadata": {"path": folder, "name": name}}
+    generated = generate(source, config, resources, write_tests)
     slots, title = [], ""
-    models = {cell.metadata.nbgrader.get("grade_id"): cell.source for cell in source.cells if utils.is_solution(cell)}
-    for position, (full, cell) in enumerate(zip(saved.cells, released.cells, strict=True)):
+    skip_tag = preprocessors.Execute(config=config, log=QUIET).skip_cells_with_tag
+    for position, cell in enumerate(generated.released.cells):
+        solved, full = (generated.earlier(stage, position) for stage in (generated.solved, generated.saved))
         if cell.cell_type == "markdown":
-            title = next(reversed(re.findall(r"(?m)^#{1,6} +(.+)$", cell.source)), title)
-        marks = cell.metadata.get("nbgrader", {})
+            title = next(reversed(re.findall(r"(?m)^#{1,6} +(.+)$", FENCED_CODE.sub("", cell.source))), title)
+        marks, role = cell.metadata.get("nbgrader", {}), _role(cell)
         points = float(marks["points"]) if utils.is_grade(cell) or utils.is_task(cell) else None
+        model = solved.source if role == "answer" or (role == "free" and solved.source != full.source) else ""
         slots.append(
             Slot(
-                position, _role(cell), cell.cell_type, cell.get("id"), marks.get("grade_id"),
-                cell.source, full.source, points, full.metadata, title, models.get(marks.get("grade_id"), ""),
+                position, role, cell.cell_type, cell.get("id"), marks.get("grade_id"), cell.source, full.source,
+                points, full.metadata, title, model, skip_tag in cell.metadata.get("tags", ()),
             )
         )  # fmt: skip
-    return Template(name, tuple(slots), saved, released)
-
-
-def _apply(steps: Iterable[str], notebook: NotebookNode, config: Config, resources: Any) -> NotebookNode:
-    notebook = copy.deepcopy(notebook)
-    for step in (*steps, "ComputeChecksums"):
-        notebook, _ = getattr(preprocessors, step)(config=config, log=QUIET).preprocess(notebook, resources)
-    return notebook
+    ignoring = preprocessors.IgnorePattern(config=config, log=QUIET)
+    pattern = ignoring.pattern if ignoring.enabled else ""
+    return Template(name, tuple(slots), generated.saved, generated.released, pattern)
 
 
 def _role(cell: NotebookNode) -> Role:

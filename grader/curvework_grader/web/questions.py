@@ -34,11 +34,10 @@ class QuestionToMark:
 
 def load_questions(assignment: Assignment, book: Book) -> list[QuestionToMark]:
     graded = [(t, slot) for t in assignment.templates for slot in t.graded if (t.name, slot.grade_id) in book.points]
-    titles = [slot.title for _, slot in graded]
     questions = []
     for number, (template, slot) in enumerate(graded, 1):
         place, answers = (template.name, slot.grade_id or ""), template.answers_for(slot)
-        title = slot.title if slot.title and titles.count(slot.title) == 1 else place[1]
+        title = template.title_of(slot)
         rubric = _key_rubric(assignment, slot)
         marks = HandMarks(book, place, answers[-1].grade_id if answers else None, slot.role == "test", rubric)
         questions.append(

@@ -31,7 +31,7 @@ class FigureCanvas(FigureCanvasAgg):
 def show_open_figures() -> None:
     figures = [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
     shell: Any = get_ipython()
-    if matplotlib.get_backend() == BACKEND and shell.config.InlineBackend.get("close_figures", True):
+    if matplotlib.get_backend() == BACKEND and shell.inline and shell.config.InlineBackend.get("close_figures", True):
         Gcf.destroy_all()
     for figure in figures:
         if figure.axes and not getattr(figure, "_curvework_shown", False):

@@ -18,11 +18,11 @@ def obstacle() -> str | None:
 
 
 @functools.cache
-def prepare(confined: bool, private_paths: tuple[str, ...], workspace: str) -> Sandbox:
+def prepare(confined: bool, private_paths: tuple[str, ...], workspace: str, readable: tuple[str, ...] = ()) -> Sandbox:
     """`workspace` holds every run's scratch folder."""
     if not confined:
         return NoSandbox()
     for kind in CONFINING:
         if kind.obstacle() is None:
-            return kind(private_paths, workspace)
+            return kind(private_paths, workspace, readable)
     raise OSError(obstacle())

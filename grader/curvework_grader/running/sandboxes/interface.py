@@ -14,8 +14,12 @@ class Sandbox(ABC):
         """Why this machine cannot provide the sandbox, or None if it can."""
 
     @abstractmethod
-    def __init__(self, private_paths: tuple[str, ...], workspace: str) -> None:
-        """Prepare what all runs share. None may read `private_paths`, the grader, or another's part of `workspace`."""
+    def __init__(self, private_paths: tuple[str, ...], workspace: str, readable: tuple[str, ...]) -> None:
+        """Prepare what all runs share. None may read `private_paths`, the grader, or another's part of `workspace`.
+
+        The files and folders in `readable` may be read, even inside a private path. One that ends in a slash may only
+        be listed.
+        """
 
     @abstractmethod
     def enter(self, scratch: str) -> None:

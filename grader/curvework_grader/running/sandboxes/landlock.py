@@ -63,7 +63,7 @@ class Landlock(Sandbox):
             return f"confinement needs Landlock and libseccomp ({error})"
         return None if version >= LEAST_LANDLOCK else "confinement needs Linux 6.2 or later"
 
-    def __init__(self, private_paths: tuple[str, ...], workspace: str) -> None:
+    def __init__(self, private_paths: tuple[str, ...], workspace: str, readable: tuple[str, ...]) -> None:
         import py_landlock as landlock
         from py_landlock import AccessFs
 
@@ -71,13 +71,18 @@ class Landlock(Sandbox):
         # A layer that does not mention REFER forbids moving a file to another folder.
         without_keys = landlock.create_ruleset(landlock.RulesetAttr(reading | AccessFs.REFER))
         always = [(Path(workspace), reading | AccessFs.REFER), (Path(os.devnull), AccessFs.READ_FILE)]
-        for path, access in [*_readable(private_paths, _graders()), *always]:
+        data = [
+            (path, AccessFs.READ_DIR if name.endswith("/") else reading if path.is_dir() else AccessFs.READ_FILE)
+            for name in readable
+            if (path := Path(name)).exists()
+        ]
+        for path, access in [*_readable(private_paths, _graders()), *always, *data]:
             place = os.open(path, os.O_PATH)
             landlock.add_rule(without_keys, landlock.PathBeneathAttr(access, place))
             os.close(place)
 
         without_peers = landlock.Landlock(strict=False)
-        for path, access in _readable((workspace,)):
+        for path, access in [*_readable((workspace,)), *data]:
             without_peers.add_path_rule(path, access=access)
         without_peers.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
         self._without_keys, self._without_peers, self._system_calls = without_keys, without_peers, _system_call_filter()

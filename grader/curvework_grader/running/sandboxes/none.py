@@ -10,7 +10,9 @@ class NoSandbox(Sandbox):
     def obstacle() -> None:
         return None
 
-    def __init__(self, private_paths: tuple[str, ...] = (), workspace: str = "") -> None:
+    def __init__(
+        self, private_paths: tuple[str, ...] = (), workspace: str = "", readable: tuple[str, ...] = ()
+    ) -> None:
         pass
 
     def enter(self, scratch: str) -> None:
