@@ -1,17 +1,31 @@
-# `make demo` and `make test` set up all that they need in .venv.
+# Each target sets up all that it needs in .venv.
 PYTHON ?= python3
-BIN := .venv/bin
-INSTALLED := .venv/.installed
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+WITH_TOOLS := $(VENV)/.installed-with-tools
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest -n auto --dist worksteal -q
 
-.PHONY: demo test lint benchmark install
+.PHONY: demo install test-fast test test-slow test-all lint benchmark
 
 demo: $(INSTALLED)
 	$(BIN)/curvework demo demo --week 03-wages
 
-test: $(INSTALLED)
-	$(BIN)/pytest -n auto --dist worksteal -q
+install: $(INSTALLED)
 
-lint: $(INSTALLED)
+test-fast: $(WITH_TOOLS)
+	$(PYTEST) -m fast
+
+test: $(WITH_TOOLS)
+	$(PYTEST) -m "not slow"
+
+test-slow: $(WITH_TOOLS)
+	$(PYTEST) -m slow
+
+test-all: test test-slow
+
+lint: $(WITH_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -20,10 +34,12 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmark $(ARGS)
 
-install: $(INSTALLED)
-
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "curvework needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(PIP_INSTALL) .
+	@touch $@
+
+$(WITH_TOOLS): $(INSTALLED)
+	$(PIP_INSTALL) '.[dev]'
 	@touch $@

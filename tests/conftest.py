@@ -13,6 +13,22 @@ from support import make_course
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
+# `make test-fast` runs the tests in these places, except for any that may start a process.
+FAST_PLACES = (
+    "tests/lib/", "tests/grader/course/", "tests/grader/keys/", "tests/grader/marking/", "tests/grader/running/",
+    "tests/grader/reports/test_markup.py", "tests/grader/authoring/test_author_slips.py", "tests/course/test_pins.py",
+)  # fmt: skip
+FIXTURES_THAT_START = {"pristine_course", "browser"}
+IMPORTS_THAT_START = {"subprocess", "run", "run_job", "make_course", "plain", "NotebookClient", "KernelClient"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        starts = FIXTURES_THAT_START & set(item.fixturenames) or IMPORTS_THAT_START & vars(item.module).keys()
+        if item.nodeid.startswith(FAST_PLACES) and not starts and not item.get_closest_marker("slow"):
+            item.add_marker("fast")
+
 
 @pytest.fixture(scope="session")
 def pristine_course(tmp_path_factory):

@@ -1,4 +1,4 @@
-"""The manual's examples run, the commands that it quotes exist, and its links lead somewhere.
+"""The manual's examples give the results that they state, its commands exist, and its links lead somewhere.
 
 The Dask and kit tests take their commands from the manual too.
 """
@@ -23,9 +23,11 @@ from curvework_grader.authoring import create
 from curvework_grader.cli import app
 from curvework_grader.course.settings import SETTINGS_FILE, load_settings
 from curvework_grader.files import write_folder
+from examples import check_example
 from manual import PAGES, blocks, command, quoted
 from support import ENVIRONMENT, ROOT, curvework, hand_in, marks, notebook_bytes, run, worked
 
+ONE_TEST = {"test_one.py": b"import pytest\n@pytest.mark.fast\ndef test_one(): pass"}
 PLAIN_COMMAND = re.compile(r"(curvework|cd|make) ")
 
 
@@ -45,7 +47,8 @@ def scripts():
 
 def recipe(*arguments):
     """The commands that `make` would run once the environment is installed."""
-    printed = run(ROOT, "make", "--dry-run", "--no-print-directory", "--old-file=.venv/.installed", *arguments).stdout
+    installed = ("VENV=.venv", "--old-file=.venv/.installed", "--old-file=.venv/.installed-with-tools")
+    printed = run(ROOT, "make", "--dry-run", "--no-print-directory", *installed, *arguments).stdout
     lines = (shlex.split(line) for line in printed.splitlines() if not line.startswith("make"))
     return [[Path(program).name, *rest] for program, *rest in lines]
 
@@ -54,10 +57,25 @@ def recipe(*arguments):
 def test_python_examples(page, tmp_path):
     names = {}
     with contextlib.chdir(tmp_path), warnings.catch_warnings(action="error"):
-        for block in blocks(page, "python"):
-            exec(block, names)
+        stated = sum(check_example(block, names) for block in blocks(page, "python"))
     plt.close("all")
-    assert len(names) > 1
+    assert stated or page == "authors.md", "no example states its result"  # that page's are weeks, graded below
+
+
+@pytest.mark.parametrize(
+    ("example", "right", "wrong"),
+    [
+        ("2 / 3  # → %s", "0.67", "0.670"),
+        ("x = -1.26\n[x, 'a', 2]\n# → %s\nx = 0", "[-1.3, 'a', 2]", "[-1.3, 'a']"),
+        ("2.4  # → %s", "2.4", "2"),
+        ("print('p =', 0.5)  # → %s", "p = 0.5", "p = .5"),
+        ("1 + 1  # %s", "→ 2", "3"),
+    ],
+)
+def test_a_misstated_result_would_be_caught(example, right, wrong):
+    assert check_example(example % right, {}) == 1
+    with pytest.raises(AssertionError):
+        check_example(example % wrong, {})
 
 
 @having("toml")
@@ -102,7 +120,7 @@ def test_commands(script, course):
                 case "cd", name:
                     folder /= name
                 case "pytest", *_:  # on a suite of one test, since the real one is running
-                    write_folder(folder / "suite", {"test_one.py": b"def test_one(): pass"})
+                    write_folder(folder / "suite", ONE_TEST)
                     alone = ENVIRONMENT | {"PYTEST_XDIST_AUTO_NUM_WORKERS": "0"}
                     assert "1 passed" in run(folder / "suite", program, *arguments, env=alone).stdout
                 case "curvework", "demo", *_:

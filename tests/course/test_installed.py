@@ -22,6 +22,7 @@ def install(folder, requirement):
     return packages
 
 
+@pytest.mark.slow
 def test_from_a_wheel_the_demo_works_and_its_keys_cannot_be_read(tmp_path):
     run(ROOT, sys.executable, "-m", "build", "--outdir", tmp_path / "dist")
     packages = install(tmp_path / "env", next((tmp_path / "dist").glob("*.whl")))
@@ -42,6 +43,7 @@ def test_from_a_wheel_the_demo_works_and_its_keys_cannot_be_read(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("git") or not (ROOT / ".git").exists(), reason="this is not a git checkout")
+@pytest.mark.slow
 def test_from_a_git_url_the_demo_works(tmp_path):
     install(tmp_path / "env", f"git+{ROOT.as_uri()}")
     run(tmp_path, tmp_path / "env/bin/curvework", "demo", "demo", "--students", 12, "--week", WEEK)

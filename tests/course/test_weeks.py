@@ -53,10 +53,12 @@ def test_it_is_proven_and_its_committed_notebooks_are_current(week, folder):
             assert content == committed[name], f"{name} is out of date: run `curvework build {week}`"
 
 
+@pytest.mark.slow
 def test_no_student_gets_unlucky_data(source):
     assert try_ids(source, 1000).problems(source, least_share=0.95) == []
 
 
+@pytest.mark.slow
 def test_the_lesson_runs_in_a_real_kernel_with_no_warning(week, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     (path,) = (ROOT / "notebooks" / week).glob("*-lesson.ipynb")

@@ -150,6 +150,7 @@ def test_edits_neither_raise_nor_lower_a_score(quick, sequence):
     assert score(edits.apply(notebook, sequence)) == 4
 
 
+@pytest.mark.slow
 def test_stock_nbgrader_gives_the_same_scores_and_penalties(course):
     edit(course / "course/course.toml", "[limits]", "[late]\npercent_per_day = 10\n[limits]")
     edit(

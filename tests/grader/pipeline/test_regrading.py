@@ -193,6 +193,7 @@ def plain_class(folder, size=40):
     return folder
 
 
+@pytest.mark.slow
 def test_killed_at_random_moments_it_ends_as_an_undisturbed_run(tmp_path):
     calm = plain_class(tmp_path / "calm")
     killed = shutil.copytree(calm, tmp_path / "killed")
@@ -265,6 +266,7 @@ def dask_process(folder, words, ready):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_a_cluster_with_a_worker_killed_midway_gives_the_same_marks(tmp_path):
     here, there = plain_class(tmp_path / "here", 24), plain_class(tmp_path / "there", 24)
     curvework(here, "grade", plain.NAME)

@@ -61,6 +61,7 @@ def test_no_run_of_kits_loses_work_or_withholds_a_correction(tmp_path_factory, e
         assert mine.items() <= held(folder).items()
 
 
+@pytest.mark.slow
 def test_an_unavailable_pin_does_not_stop_the_install_and_a_second_start_installs_nothing(
     tmp_path, monkeypatch, capsys
 ):
@@ -87,6 +88,7 @@ def test_an_old_python_is_told_so(first_release):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it stops JupyterLab by its process group")
+@pytest.mark.slow
 def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(first_release, tmp_path, browser):
     """Slow: it installs from the package index."""
     with zipfile.ZipFile(first_release / "course/records/kit.zip") as archive:
