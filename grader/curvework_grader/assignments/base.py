@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from ..course.folder import Course
 from ..course.options import review_options
 from ..errors import CourseError
+from ..files import read_folder
 from ..keys.declare import Written
 from ..marking.executed import Executed
 from ..marking.verdict import Verdict
@@ -112,6 +113,11 @@ class Assignment(ABC):
     def imports(self) -> tuple[str, ...]:
         code = [cell.source for nb in self.sources.values() for cell in nb.cells if cell.cell_type == "code"]
         return tuple(sorted(set().union(*map(modules_imported, code))))
+
+    @cached_property
+    def issued(self) -> dict[str, bytes]:
+        """The files that students were given, which are none of their work when they come back."""
+        return read_folder(self.course.path("release", self.name)) | self.files
 
     def files_with(self, students_files: dict[str, bytes]) -> dict[str, bytes]:
         """As in nbgrader, the instructor's copy of a file wins, unless `exclude_overwriting` names it."""

@@ -8,6 +8,22 @@ from pydantic import BaseModel, Field
 Finding = Literal["right", "followed", "partial", "wrong", "wrong-form", "unanswered", "crashed", "written"]
 
 
+class Stray(BaseModel, frozen=True):
+    """Something that the student wrote outside a question's own cells, for its marker to see."""
+
+    where: str
+    file: str
+    text: str = ""  # empty for a file that only a person can read
+    is_code: bool = False
+    cell: int | None = None  # its place in the file, if pictures were pasted there
+    elsewhere: bool = False  # in a file other than the question's notebook
+
+    @staticmethod
+    def storable(name: str) -> str:
+        """A file's name can hold bytes that are not text."""
+        return name.encode(errors="backslashreplace").decode()
+
+
 class Verdict(BaseModel, frozen=True):
     """One graded cell. `points` is None until a person marks it."""
 
@@ -27,6 +43,7 @@ class Verdict(BaseModel, frozen=True):
     # The write-up checker's: a quotation, and what is wrong with it.
     findings: list[tuple[str, str]] = Field(default_factory=list)
     facts: dict[str, str] = Field(default_factory=dict)  # the student's true numbers, for the marker alone
+    strays: list[Stray] = Field(default_factory=list)
 
     @property
     def place(self) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..assignments import Assignment, Examined
 from ..errors import Hold
 from ..marking.executed import Executed, pair, plan
+from ..marking.stray import with_stray_work
 from ..marking.unfinished import UNANSWERED
 from ..running.job import Job, Run
 from ..running.supervise import engine_hold
@@ -48,6 +49,7 @@ def examine(assignment: Assignment, submission: Submission, run: Run) -> Examine
         v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else v.model_copy(update=UNANSWERED)
         for v in examined.verdicts
     ]
+    verdicts = with_stray_work(verdicts, submission, lambda: assignment.issued)
     return replace(examined, verdicts=verdicts, notes=[*submission.notes, *examined.notes])
 
 

@@ -157,5 +157,7 @@ def page_environment(package: str) -> Environment:
         loader=PackageLoader(package), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True,
         auto_reload=False,
     )  # fmt: skip
-    environment.filters.update(markdown=markdown, authored=authored, code=code, output=output, points=points)
+    environment.filters.update(
+        markdown=markdown, authored=authored, inert_html=inert_html, code=code, output=output, points=points
+    )
     return environment

@@ -22,6 +22,8 @@ class Submission:
     files: dict[str, bytes]
     notes: tuple[str, ...]
     originals: dict[str, bytes] = field(default_factory=dict)  # the notebooks as handed in, under their released names
+    marked: dict[Template, tuple[str, list[SavedCell]]] = field(default_factory=dict)  # each one's file, unrepaired
+    others: dict[str, bytes] = field(default_factory=dict)  # all else that the student handed in, from any folder
 
 
 def read_submission(
@@ -32,7 +34,7 @@ def read_submission(
     candidates: dict[Template, dict[str, list[SavedCell]]] = {template: {} for template in templates}
     unplaced: dict[str, str] = {}
     unreadable = set()
-    for name in (name for name in files if _is_notebook(name, files[name])):
+    for name in (name for name in files if is_notebook(name, files[name])):
         try:
             cells = read_cells(name, files[name])
             candidates[_belongs_to(name, cells, templates, rivals)][name] = cells
@@ -40,7 +42,7 @@ def read_submission(
             unplaced[name] = str(hold)
             unreadable.update([name] if hold.__cause__ else [])
     notebooks = []
-    originals: dict[str, bytes] = {}
+    marked = {}
     for template, found in candidates.items():
         namesakes = sorted(name for name in unreadable if template.name.casefold() in name.casefold())
         if chosen in found:
@@ -49,7 +51,8 @@ def read_submission(
             raise Hold(unplaced[namesakes[0] if namesakes else max(unplaced, key=lambda name: template.name in name)])
         taken, notebook = _choose(template, found, notes)
         notebooks.append(notebook)
-        originals |= {f"{template.name}.ipynb": files[taken]} if taken else {}
+        if taken:
+            marked[template] = taken, found[taken]
     if not any(candidates.values()):
         raise Hold(
             f"It holds no notebook, only: {', '.join(list(files)[:5]) or 'an empty folder'}. Ask for the .ipynb."
@@ -62,10 +65,13 @@ def read_submission(
         for name, content in files.items()
         if name not in (*placed, TIMESTAMP, LATE_MARKER, SECRET) and PurePosixPath(name).is_relative_to(beside)
     }
-    return Submission(tuple(notebooks), extra, tuple(notes), originals)
+    originals = {f"{template.name}.ipynb": files[name] for template, (name, _) in marked.items()}
+    accounted_for = (*(name for name, _ in marked.values()), TIMESTAMP, LATE_MARKER, SECRET)
+    others = {name: content for name, content in files.items() if name not in accounted_for}
+    return Submission(tuple(notebooks), extra, tuple(notes), originals, marked, others)
 
 
-def _is_notebook(name: str, content: bytes) -> bool:
+def is_notebook(name: str, content: bytes) -> bool:
     """Its printed copy, "ps1.ipynb - Colab.pdf", is not a damaged notebook."""
     if ".ipynb" in name.casefold():
         return name.casefold().endswith(".ipynb") or b"{" in content[:8]

@@ -13,6 +13,7 @@ from ..reports.markup import markdown
 from .questions import QuestionToMark
 from .serving import current_session, render, standing_of
 from .session import TO_MARK, Answer, is_held, state_of, superseded, superseded_version, typed_points
+from .strays import shown_strays
 from .work import executed_cells, work_on
 
 MOST_REUSED = 30
@@ -82,7 +83,10 @@ def show_answer(number: int, handle: str) -> dict[str, Any]:
     work = work_on(question.slot, question.template, cells)
     own = {id(cell) for cell in work}
     figures = [figure for cell in cells if id(cell) not in own for figure in cell.figures]
-    html = render("answer.html", question=question, answer=answer, work=work, figures=figures, found=bool(cells))
+    strays = shown_strays(handle, answer.verdict.strays if answer.verdict else [])
+    html = render(
+        "answer.html", strays=strays, question=question, answer=answer, work=work, figures=figures, found=bool(cells)
+    )
     return _panel(question, handle, answer) | {"html": html, "used": question.marks.used_comments(MOST_REUSED)}
 
 

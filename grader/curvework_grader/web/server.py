@@ -18,7 +18,7 @@ from ..course.folder import Course
 from ..errors import CourseError
 from ..records.book import Book
 from ..records.opening import open_gradebook
-from . import marking, settling
+from . import marking, settling, strays
 from .session import Session, Stale
 
 HOST = "127.0.0.1"
@@ -43,6 +43,7 @@ def make_app(session: Session, token: str, confined: bool) -> Flask:
     site = Blueprint("site", __name__, url_prefix=f"/{token}")
     site.register_blueprint(marking.pages)
     site.register_blueprint(settling.pages)
+    site.register_blueprint(strays.pages)
     site.add_url_rule("/page.css", "style", lambda: send_file(SHARED_STYLE))
     app.register_blueprint(site)
 
