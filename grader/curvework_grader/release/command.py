@@ -52,9 +52,7 @@ def release(course: Course, named: str | None, now: datetime, workers: Workers, 
         wheel = library_wheel()
         names = weeks_out(settings, earlier, named, now)
         weeks = {name: _prepare(course, name, now, wheel.name, workers, confined) for name in names}
-        syllabus = course.folder / "course" / "syllabus.md"
-        text = syllabus.read_text(encoding="utf-8-sig", errors="replace") if syllabus.is_file() else ""
-        site = site_files(settings, {name: out.pages for name, out in weeks.items()}, text)
+        site = site_files(course, {name: out.pages for name, out in weeks.items()})
         for name in weeks.keys() - earlier:
             remember_release(course.folder, weeks[name].week)
         for name in (name for name, out in weeks.items() if out.pages.solution):

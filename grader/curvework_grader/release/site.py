@@ -8,8 +8,9 @@ from importlib import resources
 from markupsafe import Markup
 
 from .. import reports as report
-from ..course.settings import Settings
+from ..course.folder import Course
 from ..reports import markup
+from .links import SYLLABUS, linked_page
 from .page import Page, page_blocks
 from .schedule import in_words
 
@@ -22,7 +23,9 @@ class WeekPages:
     solution: Page | None
 
 
-def site_files(settings: Settings, weeks: Mapping[str, WeekPages], syllabus: str) -> dict[str, bytes]:
+def site_files(course: Course, weeks: Mapping[str, WeekPages]) -> dict[str, bytes]:
+    settings, path = course.require_settings(), course.folder / SYLLABUS
+    syllabus = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
     has_syllabus = bool(syllabus.strip())
 
     def render(template: str, root: str, **values: object) -> bytes:
@@ -36,13 +39,14 @@ def site_files(settings: Settings, weeks: Mapping[str, WeekPages], syllabus: str
         "index.html": render("index.html", "", weeks=listed, **words),
         "site/style.css": b"".join(style.read_bytes() for style in styles),
     }
-    if has_syllabus:
-        files["site/syllabus.html"] = render("page.html", "../", title="Syllabus", **_body([markup.authored(syllabus)]))
     for pages in weeks.values():
         for page, note in ((pages.lesson, "lesson"), (pages.solution, "solution")):
             if page:
                 body = _body(list(page_blocks(page)))
                 files[f"site/{page.file}"] = render("page.html", "../", title=page.title, note=note, **body)
+    if has_syllabus:
+        body = _body([markup.authored(syllabus, links_nearby=True)])
+        files |= linked_page(render("page.html", "../", title="Syllabus", **body).decode(), course, weeks, files)
     return files
 
 

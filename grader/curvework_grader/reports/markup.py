@@ -5,6 +5,7 @@ import contextlib
 import functools
 import math
 import re
+import string
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -52,7 +53,7 @@ _CLEANER = nh3.Cleaner(
 _LINKED_CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | MATHML,
     attributes=_ATTRIBUTES | {"*": {"id"}, "a": {"href", "name"}, "img": {"src", "alt", "width"}},
-    url_schemes={"https", "http", "mailto", "tel", "data", "file"},
+    url_schemes={"https", "http", "mailto", "tel", "ftp", "data", "file", *string.ascii_lowercase},  # and C:
 )
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -88,6 +89,7 @@ def inert_html(html: str) -> Markup:
 
 
 _COMMONMARK = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_COMMONMARK.validateLink = lambda url: True  # type: ignore[method-assign]  # the cleaners decide
 
 
 def markdown(text: str, pictures: Sequence[Picture] = ()) -> Markup:

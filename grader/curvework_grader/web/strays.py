@@ -12,8 +12,8 @@ from werkzeug.utils import secure_filename
 
 from ..errors import Hold
 from ..marking.verdict import Stray
+from ..submissions.files import read_files
 from ..submissions.notebook import PICTURE_KINDS, Picture, read_cells
-from ..submissions.submission import read_files
 from .serving import current_session, standing_of
 
 MOST_SHOWN = 20_000  # bytes of a text file

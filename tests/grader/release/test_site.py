@@ -50,7 +50,7 @@ def test_a_slider_is_shown_as_its_first_figure_with_a_note(course):
     assignment, notebook = load(course), new_notebook(cells=[new_code_cell(SLIDER)])
     outcomes = run_for_page(assignment, "slider.html", notebook, {}, "library", confined=False)
     pages = {WEEK: WeekPages(Page("slider.html", notebook, outcomes), None)}
-    html = site_files(assignment.course.settings, pages, "")["site/slider.html"].decode()
+    html = site_files(assignment.course, pages)["site/slider.html"].decode()
     assert html.count("<img") == 1 and "move its controls" in html
     assert 'alt="A plot. “Degree 2” Pay in &#34;real&#34; terms against Years, showing a line."' in html
     assert '<pre class="value"' not in html
