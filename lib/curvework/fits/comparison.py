@@ -4,17 +4,18 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import stats
 
-from .combinations import Fit, error_df, estimate_table, is_robust, require_fit, unlabelled, wald_test
-from .design import design_info, predictors, rows_used
+from ..formulas.internals import row_labels_of
+from .combinations import Fit, error_df, estimates, is_robust, require_fit, wald_test
+from .design import Design
 
 
 def coefficients(fit: Fit, level: float = 0.95) -> pd.DataFrame:
     """Each coefficient's estimate, se, t, df, p, lower and upper, with the fit's own standard errors."""
     require_fit(fit)
     terms = pd.Index(fit.model.exog_names, name="term")
-    return estimate_table(fit, np.eye(len(terms)), terms, level)
+    return estimates(fit, np.eye(len(terms)), level, terms)
 
 
 def compare(*fits: Fit) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def compare(*fits: Fit) -> pd.DataFrame:
         f, p = (np.array([np.nan, *(test[name] for test in tests)]) for name in ("f", "p"))
     else:
         f = ss_change.clip(min=0) / df_change / (largest.ssr / error_df(largest))
-        p = special.fdtrc(df_change, df[-1], f)
+        p = stats.f.sf(f, df_change, df[-1])
     total = largest.centered_tss
     sizes = {"df": df, "rss": rss, "r2": 1 - rss / total, "r2_change": ss_change / total}
     changes = {"df_change": df_change, "ss_change": ss_change, "f": f, "p": p}
@@ -56,21 +57,20 @@ def _nesting(small: Fit, large: Fit) -> np.ndarray:
         )
     y, design = small.model.endog, small.model.exog
     if not np.array_equal(y, large.model.endog):
-        labels, others = small.model.data.row_labels, large.model.data.row_labels
+        labels, others = row_labels_of(small), row_labels_of(large)
         if labels is not None and others is not None and labels.is_unique:
             order = labels.get_indexer(others)  # the same rows, sorted another way
             y, design = y[order], design[order]
         if not np.allclose(y, large.model.endog, rtol=1e-10, atol=0):
             raise ValueError("These models have different responses or different rows. Fit both to the same values.")
-    nesting, left = 0, design
-    for _ in range(2):  # a second pass removes the rounding error of a badly scaled fit
-        nesting = nesting + large.model.pinv_wexog @ left
-        left = design - large.model.exog @ nesting
-        if (np.einsum("ij,ij->j", left, left) <= 1e-18 * np.einsum("ij,ij->j", design, design)).all():
-            if small.df_resid == large.df_resid:
-                raise ValueError("Two of these are the same model, written in two ways, so there is nothing to test.")
-            return np.asarray(nesting)
-    raise ValueError("These models are not nested: neither contains the other. Compare their cw.loo_error instead.")
+    nesting = large.model.pinv_wexog @ design
+    nesting += large.model.pinv_wexog @ (design - large.model.exog @ nesting)  # mends a badly scaled fit's rounding
+    left = design - large.model.exog @ nesting
+    if (np.linalg.norm(left, axis=0) > 1e-9 * np.linalg.norm(design, axis=0)).any():
+        raise ValueError("These models are not nested: neither contains the other. Compare their cw.loo_error instead.")
+    if small.df_resid == large.df_resid:
+        raise ValueError("Two of these are the same model, written in two ways, so there is nothing to test.")
+    return nesting
 
 
 def _restrictions(large: Fit, nesting: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ def _restrictions(large: Fit, nesting: np.ndarray) -> np.ndarray:
 
 def joint_test(fit: Fit, *terms: str) -> pd.Series:
     """The F test that all these terms are zero, with the fit's own covariance. No terms: all but the intercept."""
-    info = design_info(fit)
+    info = Design(fit).info
     columns = np.arange(len(info.column_names))
     known = {_spelling(name): [column] for name, column in info.column_name_indexes.items()}
     known |= {_spelling(name): list(columns[span]) for name, span in info.term_name_slices.items()}
@@ -102,14 +102,15 @@ def _spelling(term: str) -> frozenset[str]:
 
 def lack_of_fit(fit: Fit) -> pd.Series:
     """Test the model against one mean for each combination of its predictors, which needs repeated rows."""
-    rows, names = rows_used(fit), list(predictors(fit))
+    design = Design(fit)
+    rows, names = design.data, list(design.predictors)
     if is_robust(fit):
         raise ValueError("The lack-of-fit test assumes equal variances. Refit without cov_type to use it.")
     if not names:
         raise ValueError("The lack-of-fit test groups rows by the model's predictors, and this model has none.")
     groups = rows.groupby(names, sort=False, observed=True, dropna=False).ngroup().to_numpy()
     sizes = np.bincount(groups)
-    y, fitted = fit.model.endog, unlabelled(fit).fittedvalues
+    y, fitted = fit.model.endog, np.asarray(fit.fittedvalues)
     df_den = len(y) - len(sizes)
     df_num = int(fit.df_resid) - df_den
     if df_den < 1:
@@ -121,5 +122,5 @@ def lack_of_fit(fit: Fit) -> pd.Series:
     if not np.isclose(pure + lack, fit.ssr, rtol=1e-6):
         raise ValueError("The lack-of-fit test needs every predictor to be a column of the data. Add them and refit.")
     f = lack / df_num / (pure / df_den)
-    test = {"f": f, "df_num": df_num, "df_den": df_den, "p": special.fdtrc(df_num, df_den, f)}
+    test = {"f": f, "df_num": df_num, "df_den": df_den, "p": stats.f.sf(f, df_num, df_den)}
     return pd.Series(test | {"ss_lack_of_fit": lack, "ss_pure_error": pure}, name="lack of fit")

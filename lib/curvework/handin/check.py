@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..answers.kind import NO_VALUE
 from ..answers.reply import NotReady, Reply
-from .rerun import RERUNNING, Cell, read_cells, run_cells
+from .rerun import RERUNNING, SavedCell, read_cells, run_cells
 
 CELL_SECONDS = 60
 WRITTEN_STUB = "YOUR ANSWER HERE"
@@ -55,7 +55,7 @@ def check_notebook(path: str | Path = "", cell_seconds: int = CELL_SECONDS) -> C
     cells = read_cells(path)
     saved = datetime.fromtimestamp(path.stat().st_mtime)
     data = next((cell for cell in cells if cell.marks("curvework").get("data")), None)
-    asks_id = Cell("code", SHOW_ID, {}, "The data cell")
+    asks_id = SavedCell("code", SHOW_ID, {}, "The data cell")
     after_data = cells.index(data) + 1 if data else len(cells)
     stopped = run_cells([*cells[:after_data], asks_id, *cells[after_data:]], path.absolute().parent, cell_seconds)
     problems = [*_problems(cells), *([Problem("Crashes", stopped)] if stopped else [])]
@@ -66,7 +66,7 @@ def check_notebook(path: str | Path = "", cell_seconds: int = CELL_SECONDS) -> C
     return Checked(path.name, saved, asks_id.printed, problems).show()
 
 
-def _problems(cells: list[Cell]) -> Iterator[Problem]:
+def _problems(cells: list[SavedCell]) -> Iterator[Problem]:
     crashed = set()
     for cell in cells:
         question = cell.marks("curvework").get("question")

@@ -15,7 +15,7 @@ FORM_CHECK = re.compile(r"""cw\.check_form\(["'](\w+)""")
 
 
 @dataclass(eq=False)
-class Cell:
+class SavedCell:
     kind: str
     source: str
     metadata: dict[str, Any]
@@ -33,7 +33,7 @@ class Cell:
         return found[1] if found else None
 
 
-def read_cells(path: Path) -> list[Cell]:
+def read_cells(path: Path) -> list[SavedCell]:
     if not path.is_file():
         here = ", ".join(f'"{each.name}"' for each in sorted(path.parent.glob("*.ipynb"))) or "none"
         missing = f'There is no notebook called "{path}". ' if path.name else ""
@@ -45,7 +45,7 @@ def read_cells(path: Path) -> list[Cell]:
             if kind == "markdown" and (headings := re.findall(r"(?m)^#+ +(.+)$", source)):
                 section = f', under "{headings[-1]}",'
             number += kind == "code"
-            cells.append(Cell(kind, source, dict(cell.get("metadata", {})), f"Code cell {number}{section}"))
+            cells.append(SavedCell(kind, source, dict(cell.get("metadata", {})), f"Code cell {number}{section}"))
     except (ValueError, KeyError, TypeError) as error:
         raise NotReady(f"{path.name} cannot be read as a notebook. Open it in JupyterLab and save it.") from error
     if not any(cell.checks or cell.marks("nbgrader") for cell in cells):
@@ -53,7 +53,7 @@ def read_cells(path: Path) -> list[Cell]:
     return cells
 
 
-def run_cells(cells: list[Cell], folder: Path, cell_seconds: int) -> str | None:
+def run_cells(cells: list[SavedCell], folder: Path, cell_seconds: int) -> str | None:
     """Fills in what each code cell did. Says what cut the run short, if anything did."""
     # Imported here, since the grader loads every name in the library and never needs these.
     from jupyter_client.kernelspec import KernelSpecManager

@@ -6,25 +6,17 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from .knot_profile import Line, Profiles
-
-AT_ONCE = 16_000  # rows times starts: arrays of this size stay in the processor's cache
+from .knot_profile import Profile, joined_rss
 
 
-def search(line: Line, few: Line, count: int, starts: int) -> tuple[NDArray, float]:
-    """The best `count` knots that descents reach, and their RSS. Starts are compared on the sample `few`."""
-    scattered = _scattered(few.values[1:-1], count - 1, starts)
-    tried: list[tuple[float, tuple[float, ...]]] = []
-    for others in np.array_split(scattered, min(scattered.size * len(few.x) // AT_ONCE + 1, len(scattered))):
-        knots, sums = Profiles(few, others).best()
-        tried += zip(sums.tolist(), map(tuple, np.sort(np.column_stack([others, knots])).tolist()), strict=True)
-    promising = list(dict.fromkeys(knots for _, knots in sorted(tried)))[: starts // 20 + 1]
-    ends = sorted((_descend(few, np.array(start)) for start in promising), key=lambda end: end[1])
-    if few is line:
-        return ends[0]
-    # Descents that end with the same RSS have met, and need to go on only once.
-    leaders = {f"{rss:.9e}": knots for knots, rss in ends[:3]}
-    return min((_descend(line, knots) for knots in leaders.values()), key=lambda end: end[1])
+def search(x: NDArray, y: NDArray, count: int, starts: int) -> tuple[float, list[float]]:
+    """The lowest RSS that descents reach with `count` knots, and those knots. The rows are sorted by x."""
+    tried = {}
+    for others in _scattered(np.unique(x)[1:-1], count - 1, starts):
+        rss, last = Profile(x, y, others).best()
+        tried[tuple(sorted([*others, last]))] = rss
+    promising = sorted(tried, key=tried.__getitem__)[: starts // 20 + 1]
+    return min(_descend(x, y, np.array(start)) for start in promising)
 
 
 def _scattered(values: NDArray, size: int, draws: int) -> NDArray:
@@ -36,33 +28,34 @@ def _scattered(values: NDArray, size: int, draws: int) -> NDArray:
     return values[np.array([even, *(random.choice(len(values), size, replace=False) for _ in range(draws - 1))])]
 
 
-def _descend(line: Line, start: NDArray) -> tuple[NDArray, float]:
-    """Improve the knots until none has a better place anywhere, given the rest. Returns them and their RSS."""
-    knots, rss = start.copy(), np.inf
+def _descend(x: NDArray, y: NDArray, knots: NDArray) -> tuple[float, list[float]]:
+    """Improve the knots until none has a better place anywhere, given the rest. Returns their RSS and them."""
+    rss = np.inf
     while True:
         before = rss
         for index in range(len(knots)):
-            knots[index] = Profiles(line, knots[None, np.arange(len(knots)) != index]).best()[0][0]
-        rss, moved = _move_together(line, knots)
-        possible = (moved != knots).any() and _pieces_have_slopes(line.values, moved)
-        if possible and (lower := float(line.rss(line.directions(line.hinges(moved))))) < rss:
+            _, knots[index] = Profile(x, y, np.delete(knots, index)).best()
+        rss, moved = joined_rss(x, y, knots), _moved_together(x, y, knots)
+        if _pieces_have_slopes(np.unique(x), moved) and (lower := joined_rss(x, y, moved)) < rss:
             knots, rss = moved, lower
         if rss >= before * (1 - 1e-10):
-            return np.sort(knots), rss
+            return rss, sorted(knots.tolist())
 
 
-def _move_together(line: Line, knots: NDArray) -> tuple[float, NDArray]:
-    """The RSS now, and one Gauss–Newton step for the knots between values of x: moving one at a time zigzags."""
-    free = line.values[line.values.searchsorted(knots)] != knots
-    columns = np.vstack([line.hinges(knots), -1.0 * (line.x > knots[free, None])])  # then each hinge's derivative
-    directions = line.directions(columns)
-    effects = np.triu(directions @ columns.T)
+def _moved_together(x: NDArray, y: NDArray, knots: NDArray) -> NDArray:
+    """One Gauss–Newton step for the knots that lie between values of x, since moving one at a time zigzags.
+
+    Moving a knot by s changes b·hinge by −b·s times the step at that knot, so a fit with the steps added gives s.
+    """
+    free = ~np.isin(knots, x)
+    hinges, steps = np.maximum(x[:, None] - knots, 0), x[:, None] > knots[free]
+    columns = np.column_stack([hinges, steps, x - x.mean(), np.ones(len(x))])
+    lengths = np.linalg.norm(columns, axis=0)
+    coefficients = np.linalg.lstsq(columns / lengths, y - y.mean())[0] / lengths
+    bends, jumps = coefficients[: len(knots)][free], coefficients[len(knots) : -2]
     moved = knots.copy()
-    if free.any() and effects.diagonal().all():
-        coefficients = np.linalg.solve(effects, directions @ line.residual)
-        bends, shifts = coefficients[: len(knots)][free], coefficients[len(knots) :]
-        moved[free] += np.divide(shifts, bends, out=np.zeros_like(shifts), where=bends != 0)
-    return float(line.rss(directions[: len(knots)])), moved
+    moved[free] -= np.divide(jumps, bends, out=np.zeros_like(jumps), where=bends != 0)
+    return moved
 
 
 def _pieces_have_slopes(values: NDArray, knots: NDArray) -> bool:

@@ -6,16 +6,15 @@ from keyword import iskeyword
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import optimize
 
-from ..fits.combinations import Fit
+from ..fits.combinations import Fit, critical_t
 from ..fits.report import Report
 from ..formulas import fitting
-from .knot_profile import Line, Profiles
+from .knot_profile import Profile, joined_rss
 from .knot_search import search
 
 MOST_KNOTS = 10
-SAMPLE = 2000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,29 +49,26 @@ def best_knot(data: pd.DataFrame, x: str, y: str, level: float = 0.95) -> BestKn
     The Wald interval is knot ± t·se. The profile interval spans every knot that an F test cannot tell from the
     best, namely those whose RSS is below `rss_cutoff`.
     """
-    if not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level}.")
-    xs, _, line = _sorted_rows(data, x, y, count=1)
-    profile = Profiles(line, others=np.empty((1, 0)))
-    places = profile.candidates()
-    sums = profile.rss(places)
-    knot = float(places[sums.argmin()])
-    hinge = line.hinges(np.array([knot]))
-    direction = line.directions(hinge)
-    bend, rss = (direction[0] @ line.residual) / (direction[0] @ hinge[0]), float(line.rss(direction))
+    xs, ys = _sorted_rows(data, x, y, count=1)
     df = len(xs) - 4
-    t = float(special.stdtrit(df, (1 + level) / 2))
+    t = critical_t(df, level)
+    profile = Profile(xs, ys)
+    _, knot = profile.best()
+    rss = joined_rss(xs, ys, [knot])
+    fit = _joined_fit(data, x, y, [knot])
+    bend = fit.params.iloc[-1]
     se = float(np.sqrt(rss / df * _variance_of_gap(xs, knot)) / abs(bend))
     cutoff = rss * (1 + t**2 / df)
+    places = profile.candidates()
     drawn = np.union1d(places, np.linspace(places[0], places[-1], 201))
     return BestKnot(
         knot=knot,
         se=se,
         wald_interval=(knot - t * se, knot + t * se),
-        profile_interval=_profile_interval(profile, places, sums, max(cutoff, sums.min())),
+        profile_interval=_profile_interval(profile, cutoff),
         rss=rss,
         df=df,
-        fit=_joined_fit(data, x, y, [knot]),
+        fit=fit,
         profile=pd.DataFrame({"knot": drawn, "rss": profile.rss(drawn)}),
         rss_cutoff=cutoff,
     )
@@ -86,18 +82,18 @@ def best_knots(data: pd.DataFrame, x: str, y: str, count: int, starts: int = 200
     if count not in range(1, MOST_KNOTS + 1) or starts < 1:
         raise ValueError(f"count must be a whole number from 1 to {MOST_KNOTS}, and starts at least 1.")
     count = int(count)
-    xs, ys, line = _sorted_rows(data, x, y, count)
-    knots, rss = search(line, _sample(xs, ys, line), count, starts)
+    xs, ys = _sorted_rows(data, x, y, count)
+    rss, knots = search(xs, ys, count, starts)
     return BestKnots(
-        knots=tuple(knots.tolist()),
+        knots=tuple(knots),
         rss=rss,
         df=len(xs) - 2 - 2 * count,
         proven_global=count == 1,
-        fit=_joined_fit(data, x, y, knots.tolist()),
+        fit=_joined_fit(data, x, y, knots),
     )
 
 
-def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArray, NDArray, Line]:
+def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArray, NDArray]:
     if not isinstance(data, pd.DataFrame) or not isinstance(x, str) or not isinstance(y, str) or x == y:
         raise ValueError('Give a DataFrame and the names of two of its columns, as in (data, "x", "y").')
     for name in (x, y):
@@ -111,22 +107,14 @@ def _sorted_rows(data: pd.DataFrame, x: str, y: str, count: int) -> tuple[NDArra
     if np.isinf(xs).any() or np.isinf(ys).any():
         raise ValueError(f"{x} or {y} has infinite values. Remove those rows first.")
     parameters = 2 + 2 * count
-    if len(xs) <= parameters or np.count_nonzero(np.diff(xs)) + 1 < parameters:
+    if len(xs) <= parameters or len(np.unique(xs)) < parameters:
         raise ValueError(
             f"This line has {parameters} parameters, so it needs {parameters} different values of {x} and "
             f"{parameters + 1} complete rows. Use more data or fewer knots."
         )
-    line = Line(xs, ys)
-    if line.residual @ line.residual <= 1e-26 * (ys @ ys):
+    if joined_rss(xs, ys, []) <= 1e-26 * (ys @ ys):
         raise ValueError(f"{y} is exactly a straight line in {x}, so there is no knot to find.")
-    return xs, ys, line
-
-
-def _sample(x: NDArray, y: NDArray, line: Line) -> Line:
-    """Rows on which to compare starts. Every stretch of x has its share of them."""
-    step = len(x) // SAMPLE + 1
-    enough = step > 1 and len(np.unique(x[::step])) >= min(len(line.values), 50)
-    return Line(x[::step], y[::step]) if enough else line
+    return xs, ys
 
 
 def _variance_of_gap(x: NDArray, knot: float) -> float:
@@ -142,14 +130,17 @@ def _variance_of_gap(x: NDArray, knot: float) -> float:
     return float(max(variances))
 
 
-def _profile_interval(profile: Profiles, places: NDArray, sums: NDArray, cutoff: float) -> tuple[float, float]:
+def _profile_interval(profile: Profile, cutoff: float) -> tuple[float, float]:
+    """From the lowest to the highest knot whose RSS is at most the cutoff."""
+    places = profile.candidates()
+    sums = profile.rss(places)
+    cutoff = max(cutoff, sums.min())  # data without noise leave only rounding between the two
+
     def crossing(inside: int, outside: int) -> float:
         if outside in (-1, len(places)):  # in the outermost gap the RSS no longer changes
-            return float(profile.line.values[0 if outside < 0 else -1])
+            return float(profile.values[0 if outside < 0 else -1])
         start, end = places[inside], places[outside]
-        root = optimize.brentq(
-            lambda k: profile.rss(np.array([k]))[0] - cutoff, start, end, xtol=1e-12 * abs(end - start)
-        )
+        root = optimize.brentq(lambda k: profile.rss(k)[0] - cutoff, start, end, xtol=1e-12 * abs(end - start))
         return float(root)
 
     first, last = np.flatnonzero(sums <= cutoff)[[0, -1]]

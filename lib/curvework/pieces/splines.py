@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.interpolate import BSpline
 
-from ..formulas.transforms import learner_for
+from ..formulas.transforms import Basis, numbers, remembered_columns
 
 
 def hinge(x: ArrayLike, knot: float) -> Any:
@@ -18,10 +18,7 @@ def hinge(x: ArrayLike, knot: float) -> Any:
     """
     if np.ndim(knot) != 0:
         raise ValueError("hinge takes one knot. For several, use truncated_powers(x, knots, degree=1).")
-    place = sorted_knots(knot)[0]
-    if isinstance(x, pd.Series) and x.dtype == np.float64:  # one new Series, where pandas' arithmetic makes two
-        return pd.Series(np.maximum(x.to_numpy() - place, 0.0), x.index, name=x.name, copy=False)
-    return np.maximum(np.subtract(x, place), 0.0)
+    return np.maximum(np.subtract(x, sorted_knots(knot)[0]), 0.0)
 
 
 def truncated_powers(x: ArrayLike, knots: ArrayLike, degree: int = 3) -> Any:
@@ -31,7 +28,7 @@ def truncated_powers(x: ArrayLike, knots: ArrayLike, degree: int = 3) -> Any:
     """
     _check_degree(degree)
     positions = sorted_knots(knots)
-    past_knot = np.maximum(_numbers(x)[:, None] - positions, 0.0)
+    past_knot = np.maximum(numbers(x)[:, None] - positions, 0.0)
     return _labelled_like(x, past_knot**degree, positions)
 
 
@@ -41,50 +38,40 @@ def bspline(x: ArrayLike, knots: ArrayLike | None = None, degree: int = 3, df: i
     Give the inner `knots`, or `df` columns to have them placed at quantiles of x. In a formula the knots and the
     range of x are remembered for prediction, and beyond that range the outer pieces carry on.
     """
-    return learner_for(_BSplineBasis, sys._getframe(1))(x, knots, degree, df)
+    return remembered_columns(BSplineBasis(), sys._getframe(1), x, knots, degree, df)
 
 
-class _BSplineBasis:
-    """patsy's protocol for a transform that learns from the data once and is then applied to any rows."""
+class BSplineBasis(Basis):
+    """It learns the range of x and the knots."""
 
-    def __init__(self) -> None:
-        self.chunks: list[NDArray] = []
-
-    def memorize_chunk(
-        self, x: ArrayLike, knots: ArrayLike | None = None, degree: int = 3, df: int | None = None
-    ) -> None:
+    def learn(self, x: NDArray, knots: ArrayLike | None = None, degree: int = 3, df: int | None = None) -> None:
         _check_degree(degree)
         if knots is not None and df is not None:
             raise ValueError("Give bspline either knots or df, not both.")
         if df is not None and (df < degree or df != int(df)):
             raise ValueError(f"df must be a whole number, and at least the degree ({degree}), not {df}.")
-        self.chunks.append(_numbers(x))
-        self.knots, self.degree, self.df = knots, int(degree), df
-
-    def memorize_finish(self) -> None:
-        x = np.concatenate(self.chunks)
-        x, self.chunks = x[np.isfinite(x)], []
+        self.degree, x = int(degree), x[np.isfinite(x)]
         if x.size == 0 or x.min() == x.max():
             raise ValueError("A spline needs at least two different values of x.")
         low, high = x.min(), x.max()
-        if self.df is None:
-            inner = sorted_knots([] if self.knots is None else self.knots)
+        if df is None:
+            inner = sorted_knots([] if knots is None else knots)
         else:
-            inner = np.quantile(x, np.linspace(0, 1, int(self.df) - self.degree + 2)[1:-1])
+            inner = np.quantile(x, np.linspace(0, 1, int(df) - self.degree + 2)[1:-1])
         if np.any((inner <= low) | (inner >= high)):
-            remedy = "Move them." if self.df is None else "Lower df, or give the knots yourself."
+            remedy = "Move them." if df is None else "Lower df, or give the knots yourself."
             raise ValueError(f"The knots {inner.tolist()} must lie inside the data, {low:g} to {high:g}. {remedy}")
         ends = np.ones(self.degree + 1)
         self.sequence = np.concatenate([low * ends, inner, high * ends])
 
-    def transform(self, x: ArrayLike, *_: Any, **__: Any) -> Any:
+    def columns(self, x: ArrayLike) -> Any:
         count = len(self.sequence) - self.degree - 1
         # The full basis sums to one, so its first function gives way to the intercept.
-        columns = BSpline(self.sequence, np.eye(count)[:, 1:], self.degree)(_numbers(x))
+        columns = BSpline(self.sequence, np.eye(count)[:, 1:], self.degree)(numbers(x))
         return _labelled_like(x, columns, np.arange(1, count))
 
 
-bspline.__patsy_stateful_transform__ = _BSplineBasis  # type: ignore[attr-defined]
+bspline.__patsy_stateful_transform__ = BSplineBasis  # type: ignore[attr-defined]
 
 
 def sorted_knots(knots: ArrayLike) -> NDArray:
@@ -100,12 +87,5 @@ def _check_degree(degree: int) -> None:
         raise ValueError(f"The degree must be a whole number from 1 up, not {degree}.")
 
 
-def _numbers(x: ArrayLike) -> NDArray:
-    values = np.atleast_1d(np.asarray(x, dtype=float))  # as floats, because powers of integers overflow silently
-    if values.ndim != 1:
-        raise ValueError(f"x must be one column of numbers, not an array of shape {values.shape}.")
-    return values
-
-
 def _labelled_like(x: ArrayLike, columns: NDArray, names: NDArray) -> Any:
-    return pd.DataFrame(columns, index=x.index, columns=names, copy=False) if isinstance(x, pd.Series) else columns
+    return pd.DataFrame(columns, index=x.index, columns=names) if isinstance(x, pd.Series) else columns

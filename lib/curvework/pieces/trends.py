@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from ..fits.combinations import Fit, estimate_table, estimates, text_index, unlabelled
-from ..fits.design import design_rows, is_categorical, observed, predictors
-from ..fits.probing import FEW, PROBES, At, moves, require_settled, require_still, slope_weights
+from ..fits.combinations import Fit, estimates
+from ..fits.design import At, Design
+from ..fits.probing import PROBES, require_settled, require_still, slope_weights
 from .splines import sorted_knots
 
 
@@ -20,10 +20,10 @@ def simple_trends(fit: Fit, x: str, knots: ArrayLike, at: At = None, level: floa
 
     The pieces may be joined or broken. The errors are the fit's own, so an HC3 fit gives HC3 errors.
     """
-    fit = unlabelled(fit)
-    edges = _edges(fit, x, knots)
+    design = Design(fit)
+    edges = _edges(design, x, knots)
     places = _places(edges, PROBES)
-    pieces = _rows_along(fit, x, edges, places, at or {})
+    pieces = _rows_along(design, x, edges, places, at or {})
     slopes = []
     for rows, (low, high) in zip(pieces, pairwise(edges), strict=True):
         if (slope := slope_weights(rows, high - low)) is None:
@@ -39,8 +39,8 @@ def simple_trends(fit: Fit, x: str, knots: ArrayLike, at: At = None, level: floa
         if (np.abs(carried_on - right) <= 1e-9 * (np.abs(right) + spread)).all():
             raise ValueError(f"The model neither bends nor jumps at {x} = {knot:g}. Check the knots.")
     inner = [f"{low:g} to {high:g}" for low, high in pairwise(edges[1:-1])]
-    labels = text_index([f"below {edges[1]:g}", *inner, f"above {edges[-2]:g}"], name=x)
-    return estimate_table(fit, slopes, labels, level, "slope")
+    labels = pd.Index([f"below {edges[1]:g}", *inner, f"above {edges[-2]:g}"], name=x)
+    return estimates(fit, slopes, level, labels).rename(columns={"estimate": "slope"})
 
 
 def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) -> pd.Series | pd.DataFrame:
@@ -48,17 +48,16 @@ def jump(fit: Fit, x: str, knot: ArrayLike, at: At = None, level: float = 0.95) 
 
     A list of knots gives a row for each. Where the model is continuous the jump is exactly 0, and has no test.
     """
-    edges = _edges(fit, x, knot)
+    design = Design(fit)
+    edges = _edges(design, x, knot)
     # Either piece may own the knot itself, so each is followed up to it from two points close by.
     # The points between show each column's size, against which a step is told from rounding error.
     fractions = np.array([1e-8, 2e-8, *PROBES[1:-1], 1 - 2e-8, 1 - 1e-8])
-    rows = _rows_along(fit, x, edges, _places(edges, fractions), at or {})
+    rows = _rows_along(design, x, edges, _places(edges, fractions), at or {})
     steps = (2 * rows[1:, 0] - rows[1:, 1]) - (2 * rows[:-1, -1] - rows[:-1, -2])
     steps[np.abs(steps) <= 1e-11 * np.abs(rows).max(axis=(0, 1))] = 0
-    if np.ndim(knot):
-        return estimate_table(fit, steps, pd.Index(edges[1:-1], name=x), level)
-    row = estimates(fit, steps, level)
-    return pd.Series(np.concatenate([*row.values()]), text_index(row), name=f"jump at {x} = {edges[1]:g}", copy=False)
+    table = estimates(fit, steps, level, pd.Index(edges[1:-1], name=x))
+    return table if np.ndim(knot) else table.iloc[0].rename(f"jump at {x} = {edges[1]:g}")
 
 
 def percent_change(b: ArrayLike) -> Any:
@@ -66,8 +65,8 @@ def percent_change(b: ArrayLike) -> Any:
     return 100 * special.expm1(b)
 
 
-def _edges(fit: Fit, x: str, knots: ArrayLike) -> NDArray:
-    values, inner = observed(fit, x), sorted_knots(knots)
+def _edges(design: Design, x: str, knots: ArrayLike) -> NDArray:
+    values, inner = design.observed(x), sorted_knots(knots)
     low, high = values.min(), values.max()
     if inner.size == 0 or inner[0] <= low or inner[-1] >= high:
         raise ValueError(f"Give knots inside the data, where {x} runs from {low:g} to {high:g}; got {inner.tolist()}.")
@@ -79,23 +78,21 @@ def _places(edges: NDArray, fractions: NDArray) -> NDArray:
     return edges[:-1, None] + (edges[1:] - edges[:-1])[:, None] * fractions
 
 
-def _rows_along(fit: Fit, x: str, edges: NDArray, places: NDArray, at: Mapping[str, Any]) -> NDArray:
+def _rows_along(design: Design, x: str, edges: NDArray, places: NDArray, at: Mapping[str, Any]) -> NDArray:
     """Design rows by piece and place. An indicator or hinge that was made beforehand moves along with x."""
     moved = {x: places.ravel()}
-    for name in predictors(fit):
-        if name not in (x, *at) and (values := _made_from_pieces(fit, name, x, edges[1:-1], places)) is not None:
+    for name in design.predictors:
+        if name not in (x, *at) and (values := _made_from_pieces(design, name, x, edges[1:-1], places)) is not None:
             moved[name] = values.ravel()
-    require_settled(fit, moved, at, " If it marks a knot, give that knot instead.")
-    require_still(fit, moved, at)
-    return design_rows(fit, {**moved, **at}).reshape(*places.shape, -1)
+    require_settled(design, moved, at, " If it marks a knot, give that knot instead.")
+    require_still(design, moved, at)
+    return design.rows({**moved, **at}).reshape(*places.shape, -1)
 
 
-def _made_from_pieces(fit: Fit, name: str, x: str, knots: NDArray, places: NDArray) -> NDArray | None:
+def _made_from_pieces(design: Design, name: str, x: str, knots: NDArray, places: NDArray) -> NDArray | None:
     """The column's values at `places`, if within every piece of the data it is constant or a straight line in x."""
-    along, stored, labels = observed(fit, x), predictors(fit)[name], is_categorical(fit, name)
-    column = stored.array.factorize()[0] if labels else observed(fit, name)
-    if moves(column[along[:FEW].argsort()], 2e-9)[1] > 2 * len(knots):  # straight pieces turn only at their ends
-        return None
+    along, stored, labels = design.observed(x), design.predictors[name], name in design.categories
+    column = stored.array.factorize()[0] if labels else design.observed(name)
     for side in ("left", "right"):  # the rows at a knot belong to one piece or the other
         piece = np.searchsorted(knots, along, side=side)
         members = [np.flatnonzero(piece == index) for index in range(len(places))]

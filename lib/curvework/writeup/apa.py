@@ -4,9 +4,8 @@ import html
 import re
 
 import numpy as np
-from scipy import special
 
-from ..fits.combinations import Fit, error_df, is_robust, require_fit, unlabelled, wald_test
+from ..fits.combinations import Fit, error_df, is_robust, require_fit, wald_test
 from ..fits.comparison import coefficients, compare
 from .apa_numbers import degrees, estimate, p_value, proportion, statistic
 
@@ -25,14 +24,17 @@ def apa(fit: Fit, other: Fit | str | None = None) -> ApaText:
     """
     require_fit(fit)
     if other is None:
-        return ApaText(_model(unlabelled(fit)))
+        return ApaText(_model(fit))
     return ApaText(_coefficient(fit, other) if isinstance(other, str) else _change(fit, other))
 
 
 def _model(fit: Fit) -> str:
     if fit.df_model < 1:
         raise ValueError('This model has only an intercept, so it has no F. Use cw.apa(fit, "Intercept").')
-    test = wald_test(fit, _all_but_constant(fit)) if is_robust(fit) or fit.df_resid < 1 else _classical(fit)
+    if is_robust(fit):
+        test = wald_test(fit, _all_but_constant(fit))
+    else:  # from sums of squares, which keep their digits when the columns are nearly collinear
+        test = {"df_num": fit.df_model, "df_den": error_df(fit), "f": fit.fvalue, "p": fit.f_pvalue}
     return f"R² = {proportion(fit.rsquared)}, {_f_test(fit, **test)}"
 
 
@@ -44,12 +46,6 @@ def _all_but_constant(fit: Fit) -> np.ndarray:
     lengths = np.linalg.norm(design, axis=0)
     constant = fit.model.pinv_wexog.sum(axis=1) * lengths
     return np.linalg.qr(constant[:, None], mode="complete").Q[:, 1:].T * lengths
-
-
-def _classical(fit: Fit) -> dict[str, float]:
-    """From sums of squares, which keep their digits when the columns are nearly collinear."""
-    p = special.fdtrc(fit.df_model, fit.df_resid, max(fit.fvalue, 0))
-    return {"f": fit.fvalue, "df_num": fit.df_model, "df_den": fit.df_resid, "p": p}
 
 
 def _change(*fits: Fit) -> str:

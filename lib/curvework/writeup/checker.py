@@ -12,7 +12,7 @@ from .clauses import read_clauses, simplified
 from .context import Context
 from .findings import Finding, Findings, Slip
 from .inference import check_test
-from .models import Model, Models
+from .models import ModelFacts, Models
 from .reading import span, without_markup
 from .variance import check_variance
 from .whole_text import WholeText
@@ -59,5 +59,5 @@ def _usable(models: Mapping[str, object]) -> Models:
             answer = capture(answer)
         if isinstance(answer, ModelAnswer):
             with suppress(ValueError):
-                usable.append(Model(str(name)[:60], answer))
+                usable.append(ModelFacts(str(name)[:60], answer))
     return Models(usable)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from . import wording
 from .clauses import Clause
-from .models import Model
+from .models import ModelFacts
 from .reading import OF_A_WHOLE_MODEL
 from .whole_text import WholeText
 
@@ -24,7 +24,7 @@ class Context:
         return next(iter(self._mentions.models), None)
 
     @cached_property
-    def subject(self) -> list[Model]:
+    def subject(self) -> list[ModelFacts]:
         """The models that fit the one description in the clause. Empty when there is any doubt."""
         shapes, terms, names = self._mentions
         clause, models = self.clause, self.whole.models
@@ -42,7 +42,7 @@ class Context:
         return models.called(self.shape) if self.shape else named
 
     @cached_property
-    def step(self) -> list[Model]:
+    def step(self) -> list[ModelFacts]:
         """The models whose highest power is the one that the clause names, as in "adding a quadratic term"."""
         shapes, terms, _ = self._mentions
         powers = (shapes | terms) - {"linear"}
@@ -56,6 +56,6 @@ class Context:
             return False
         return any(wording.mentions(opening)) and not self.whole.looks_elsewhere
 
-    def differs_from_subject(self, model: Model) -> bool:
+    def differs_from_subject(self, model: ModelFacts) -> bool:
         """Whether `model` is certainly not what the clause describes."""
         return model not in self.subject and (self.shape is None or bool(model.shapes))

@@ -18,10 +18,10 @@ Array = NDArray[np.float64]
 class Test(NamedTuple):
     """A t or an F. For an F, `smaller` is the model that `model` is tested against: None is the mean alone."""
 
-    model: "Model"
+    model: "ModelFacts"
     value: float
     df: tuple[float, ...]
-    smaller: "Model | None" = None
+    smaller: "ModelFacts | None" = None
     b: float = np.nan
     robust: bool = False
 
@@ -30,7 +30,7 @@ class Test(NamedTuple):
         return f"*{letter}*({apa_numbers.degrees(*self.df)}) = {apa_numbers.statistic(self.value)}"
 
 
-class Model:
+class ModelFacts:
     """Raises ValueError for anything but an ordinary least-squares fit that leaves some error."""
 
     def __init__(self, name: str, answer: ModelAnswer) -> None:
@@ -69,7 +69,7 @@ class Model:
         outside = columns - self.basis @ (self.basis.T @ columns)
         return bool(np.vdot(outside, outside) <= 1e-12 * np.vdot(columns, columns))
 
-    def contains(self, other: "Model") -> bool:
+    def contains(self, other: "ModelFacts") -> bool:
         """Whether `other` is nested in this model."""
         if other.n != self.n or other.rank >= self.rank or other.rss < self.rss * (1 - 1e-9):
             return False
@@ -123,18 +123,18 @@ class Model:
 
 
 class Models:
-    def __init__(self, models: list[Model]) -> None:
+    def __init__(self, models: list[ModelFacts]) -> None:
         self.all = models
 
-    def called(self, shape: str) -> list[Model]:
+    def called(self, shape: str) -> list[ModelFacts]:
         return [model for model in self.all if shape in model.shapes]
 
-    def overall(self, model: Model) -> list[Test]:
+    def overall(self, model: ModelFacts) -> list[Test]:
         """The model's tests against the mean alone, the classical one first."""
         return [test for test in self.f_tests if test.model is model and test.smaller is None]
 
     @cached_property
-    def nested(self) -> list[tuple[Model, Model]]:
+    def nested(self) -> list[tuple[ModelFacts, ModelFacts]]:
         """Every (smaller, larger) pair."""
         return [(smaller, larger) for larger in self.all for smaller in self.all if larger.contains(smaller)]
 

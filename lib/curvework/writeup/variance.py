@@ -7,7 +7,7 @@ from . import apa_numbers
 from .clauses import Report
 from .context import Context
 from .findings import Slip, as_code
-from .models import Model, Models
+from .models import ModelFacts, Models
 from .reading import OF_A_WHOLE_MODEL, Statistic
 
 
@@ -22,7 +22,7 @@ def check_variance(context: Context) -> Iterator[Slip]:
             yield from _check_r2(report, context)
 
 
-def _summary(model: Model, models: Models) -> str:
+def _summary(model: ModelFacts, models: Models) -> str:
     parts = [
         f"*R*² = {apa_numbers.proportion(model.r2)}",
         *(test.written_as("F") for test in models.overall(model)[:1]),
@@ -30,13 +30,13 @@ def _summary(model: Model, models: Models) -> str:
     return f"{as_code(model.name)} has {', '.join(parts)}"
 
 
-def _is_from(statistic: Statistic, model: Model, models: Models) -> bool:
+def _is_from(statistic: Statistic, model: ModelFacts, models: Models) -> bool:
     if statistic.kind == "F":
         return any(statistic.matches(test.value) and statistic.df in ((), test.df) for test in models.overall(model))
     return statistic.kind in ("R2", "share") and any(map(statistic.matches, (model.r2, model.adjusted_r2)))
 
 
-def _could_describe(statistic: Statistic, model: Model, context: Context) -> bool:
+def _could_describe(statistic: Statistic, model: ModelFacts, context: Context) -> bool:
     models = context.whole.models
     if _is_from(statistic, model, models):
         return True
@@ -106,7 +106,7 @@ def _check_change(report: Report, context: Context) -> Iterator[Slip]:
         yield [change], f"From {as_code(smaller.name)} to {as_code(larger.name)}, Δ*R*² = {exact}. Check your value."
 
 
-def _is_change(change: Statistic, smaller: Model, larger: Model) -> bool:
+def _is_change(change: Statistic, smaller: ModelFacts, larger: ModelFacts) -> bool:
     places = round(-math.log10(change.unit))
     return any(
         change.matches(after - before) or any(change.matches(round(after, n) - round(before, n)) for n in (places, 3))

@@ -5,7 +5,9 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import curvework as cw
-from curvework.fits.design import design_rows
+from curvework.fits.design import Design
+
+COPIES = pytest.mark.skipif(pd.__version__ < "3", reason="before pandas 3, such a term changes the data under smf.ols")
 
 
 @pytest.fixture
@@ -20,7 +22,9 @@ def past_four(x):
     return np.maximum(x, 0)
 
 
-@pytest.mark.parametrize("term", ["x.clip(lower=4)", "I(x.where(x > 4, 4))", "past_four(x)"])
+@pytest.mark.parametrize(
+    "term", ["x.clip(lower=4)", "I(x.where(x > 4, 4))", pytest.param("past_four(x)", marks=COPIES)]
+)
 def test_a_term_may_treat_its_column_as_a_series(data, term):
     expected = cw.simple_trends(cw.fit("y ~ x + hinge(x, 4)", data), "x", 4)
     assert_allclose(cw.simple_trends(smf.ols(f"y ~ {term} + x", data).fit(), "x", 4), expected, rtol=1e-8)
@@ -30,7 +34,7 @@ def test_a_term_may_treat_its_column_as_a_series(data, term):
 def test_design_rows_order_the_columns_of_a_product_as_patsy_does(data, fit):
     data["z"] = np.random.default_rng(1).normal(size=len(data))
     model = fit("y ~ bs(x, df=3) * bs(z, df=2, degree=2)", data)
-    assert_allclose(design_rows(model, {"x": data["x"], "z": data["z"]}), model.model.exog)
+    assert_allclose(Design(model).rows({"x": data["x"], "z": data["z"]}), model.model.exog)
 
 
 def test_block_test_finds_a_group_that_a_sample_of_rows_would_miss(data):

@@ -13,6 +13,7 @@ from statsmodels.stats.anova import anova_lm
 import curvework as cw
 
 pytestmark = pytest.mark.filterwarnings("error")
+HAS_ENGINES = hasattr(statsmodels.formula, "options")  # before 0.15, statsmodels has patsy alone
 WAGES, PENGUINS, NILE = cw.load("wages"), cw.load("penguins"), cw.load("nile")
 
 
@@ -31,7 +32,7 @@ def test_results_are_those_of_statsmodels(terms, cov_type):
     ours = cw.fit(f"body_mass ~ {terms}", PENGUINS, cov_type=cov_type)
     theirs = smf.ols(f"body_mass ~ {terms}", PENGUINS).fit(cov_type=cov_type, use_t=True)
     assert type(ours) is type(theirs)
-    assert statsmodels.formula.options.formula_engine == "patsy"
+    assert not HAS_ENGINES or statsmodels.formula.options.formula_engine == "patsy"
     new = PENGUINS.dropna().iloc[::40]
     for view in (
         lambda fit: pd.concat([fit.params, fit.bse, fit.pvalues], axis=1),
@@ -176,12 +177,18 @@ def test_t_is_used_unless_either_option_says_otherwise():
     assert keywords == {"use_t": False}
 
 
-def test_fits_of_another_kind_are_named(monkeypatch):
+def test_fits_of_another_kind_are_named():
     with pytest.raises(ValueError, match="got RegularizedResults"):
         cw.coefficients(smf.ols("wage ~ age", WAGES).fit_regularized(alpha=1.0, L1_wt=0))
+
+
+@pytest.mark.skipif(not HAS_ENGINES, reason="this statsmodels cannot use formulaic")
+def test_formulaic_is_refused_where_it_would_give_wrong_predictions(monkeypatch):
     monkeypatch.setattr(statsmodels.formula.options, "formula_engine", "formulaic")
     with pytest.raises(ValueError, match='formula_engine = "patsy"'):
         cw.polynomial(smf.ols("wage ~ age", WAGES).fit(), "age")
+    with pytest.raises(Exception, match='formula_engine = "patsy"'):
+        smf.ols("wage ~ cw.poly(age, 2)", WAGES)
 
 
 def test_nullable_columns_give_the_same_model():

@@ -105,7 +105,7 @@ def test_several_knots_keep_their_distance_and_no_single_move_helps(count):
         assert found.rss <= min((rss_at(data, knot, *others) for knot in moves), default=np.inf) * (1 + 1e-9)
 
 
-def test_knots_found_on_a_sample_are_finished_on_all_rows():
+def test_knots_are_found_among_thousands_of_rows():
     random = np.random.default_rng(0)
     x = random.uniform(0, 10, 5000)
     data = pd.DataFrame({"x": x, "y": cw.hinge(x, 3) - 2 * cw.hinge(x, 7) + random.normal(0, 0.3, 5000)})

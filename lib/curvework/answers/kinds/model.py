@@ -104,9 +104,6 @@ def read_fit(fit: Any) -> dict[str, Any]:
     """The fields of a `ModelAnswer`, from statsmodels' results."""
     import pandas as pd
 
-    from ...fits.combinations import unlabelled  # statsmodels is loaded only by those who fitted something
-
-    fit = unlabelled(fit)
     model = fit.model
     labels = model.data.row_labels
     covariance = np.asarray(fit.cov_params())
