@@ -13,6 +13,7 @@ from ..files import digest, read_folder
 from .archives import zipped
 
 STUDENT_EXTRA = re.compile(r"""(?:;| and) *extra == ['"]student['"]$""")
+LAB_EXTRA = re.compile(r"""extra == ['"]lab['"]$""")
 
 
 class Wheel(NamedTuple):
@@ -25,6 +26,7 @@ def library_wheel() -> Wheel:
     staff = metadata.distribution("curvework")
     files = {f"curvework/{name}": content for name, content in read_folder(Path(curvework.__path__[0])).items()}
     needs = [STUDENT_EXTRA.sub("", each) for each in staff.requires or () if STUDENT_EXTRA.search(each)]
+    needs += filter(LAB_EXTRA.search, staff.requires or ())
     version = f"{staff.version}+kit{digest(files, needs)[:8]}"  # pip replaces a package only if its version differs
     headers = [
         "Metadata-Version: 2.1",
@@ -32,6 +34,7 @@ def library_wheel() -> Wheel:
         f"Version: {version}",
         "Summary: The student library of the curvework course",
         f"Requires-Python: {staff.metadata['Requires-Python']}",
+        "Provides-Extra: lab",
         *(f"Requires-Dist: {each}" for each in needs),
     ]
     info = f"curvework-{version}.dist-info"

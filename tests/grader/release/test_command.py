@@ -33,7 +33,7 @@ def test_the_kit_has_the_notebooks_and_the_library_but_no_answer(first_release):
     wheel = unzipped(next(content for name, content in kit.items() if name.endswith(".whl")))
     assert {name.partition("/")[0].partition("-")[0] for name in wheel} == {"curvework"}
     needs = next(content for name, content in wheel.items() if name.endswith("METADATA")).decode()
-    assert "Requires-Dist: statsmodels" in needs and "nbgrader" not in needs and "extra" not in needs
+    assert "Requires-Dist: statsmodels" in needs and "nbgrader" not in needs and "student'" not in needs
 
     week = load(first_release).week
     written = [cell.source for cell in week.assignment if cell.question and cell.cell_type == "markdown"]

@@ -39,7 +39,8 @@ class Environment:
             return
         print("Installing the course's libraries. The first time, this takes a few minutes.", flush=True)
         # A relative name and `cwd`, since pip reads some characters in a path as the parts of a URL.
-        install = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", wheel.name)
+        with_lab = f"{wheel.name}[lab]"
+        install = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", with_lab)
         if self.run(*install, "--only-binary=:all:", "--constraint", pins.name, cwd=wheel.parent, quiet=True):
             print("The versions that were tested could not be installed here. Trying others.", flush=True)
             if self.run(*install, cwd=wheel.parent):

@@ -1,0 +1,90 @@
+"""The student's side of the course, with the versions that Google Colab has and nothing else."""
+
+import os
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from curvework_grader.release.wheel import library_wheel
+from support import ROOT, make_course, notebook_bytes, run, worked
+
+pytestmark = pytest.mark.slow
+
+WEEKS = sorted(folder.name for folder in (ROOT / "solutions").iterdir() if (folder / "key.py").is_file())
+COLAB = [
+    "ipykernel==6.17.1",
+    "ipython==7.34.0",
+    "ipywidgets==7.7.1",
+    "jupyter-client==7.4.9",
+    "lazy-loader==0.5",
+    "matplotlib==3.10.0",
+    "nbclient==0.10.4",
+    "notebook==6.5.7",
+    "numpy==2.1.3",
+    "pandas==2.2.3",
+    "patsy==1.0.2",
+    "pydantic==2.13.4",
+    "scipy==1.16.3",
+    "statsmodels==0.14.6",
+]
+RUN_LESSON = """
+import sys, nbformat
+from curvework.handin.kernel_client import KernelClient
+lesson = nbformat.read(sys.argv[1], 4)
+client = KernelClient(lesson, timeout=300)
+client.execute()
+outputs = [output for part in [*lesson.cells, *client.widget_state.values()] for output in part.get("outputs", [])]
+trouble = [output for output in outputs if output["output_type"] == "error" or output.get("name") == "stderr"]
+assert not trouble, trouble
+assert sum("image/png" in output.get("data", {}) for output in outputs) >= 5
+"""
+
+
+@pytest.fixture(scope="module")
+def colab(tmp_path_factory):
+    """Runs the Python of a new environment, which has Colab's versions and then the kit's wheel."""
+    folder = tmp_path_factory.mktemp("colab")
+    venv.create(folder, symlinks=os.name != "nt")
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--only-binary=:all:"]
+    tried = subprocess.run([*install, *COLAB, "pytest", "hypothesis"], capture_output=True, text=True)
+    if "No matching distribution" in tried.stderr:
+        pytest.skip(f"Colab's versions have no wheel for this Python: {tried.stderr.splitlines()[-1]}")
+    assert tried.returncode == 0, tried.stderr
+    wheel = library_wheel()
+    (folder / wheel.name).write_bytes(wheel.content)
+    run(folder, *install, "--no-index", wheel.name)  # so pip can neither add nor replace anything
+
+    variables = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "PYTHONPATH")}
+    variables |= {"PATH": os.pathsep.join([str(python.parent), variables["PATH"]]), "JUPYTER_DATA_DIR": str(folder)}
+    return lambda where, *arguments, **more: run(where, python, *arguments, env=variables | more).stdout
+
+
+@pytest.fixture(scope="module")
+def whole_course(tmp_path_factory):
+    return make_course(tmp_path_factory.mktemp("whole") / "course", WEEKS)
+
+
+def test_the_library_needs_neither_jupyterlab_nor_formulaic(colab, tmp_path):
+    found = "from importlib.util import find_spec; print(*filter(find_spec, ['curvework', 'jupyterlab', 'formulaic']))"
+    assert colab(tmp_path, "-c", found).split() == ["curvework"]
+
+
+def test_the_librarys_own_tests_pass(colab):
+    # Those of the hand-in check need nbgrader. The worked assignments, below, go through that check instead.
+    options = ["-q", "-p", "no:cacheprovider", "--ignore=tests/lib/handin"]
+    colab(ROOT, "-m", "pytest", "tests/lib", *options, PYTHONPATH=str(ROOT / "grader"))
+
+
+@pytest.mark.parametrize("week", WEEKS)
+def test_the_lesson_runs_with_no_warning(colab, whole_course, week):
+    (lesson,) = (whole_course / "notebooks" / week).glob("*-lesson.ipynb")
+    colab(lesson.parent, "-c", RUN_LESSON, lesson.name)
+
+
+@pytest.mark.parametrize("week", WEEKS)
+def test_the_worked_assignment_is_ready_to_hand_in(colab, whole_course, week, tmp_path):
+    (tmp_path / "worked.ipynb").write_bytes(notebook_bytes(worked(whole_course, "s123", week)))
+    assert "Ready to hand in" in colab(tmp_path, "-m", "curvework", "worked.ipynb", "--cell-seconds", 300)
