@@ -178,4 +178,4 @@ class Kind:
     form: type[Form]
     answers: tuple[type[Answer], ...]
     targets: tuple[type[Target], ...]
-    for_keys: tuple[Callable[..., Any], ...]  # what `curvework_grader.keys` offers: the `Expected`, and its helpers
+    for_keys: tuple[Callable[..., Any], ...]  # what a key can import: the `Expected`, and its helpers
