@@ -39,6 +39,7 @@ FIXED = {
 class Connection:
     channel: socket.socket
     parent_alive: Callable[[], bool]
+    last_words: Callable[[], str]  # of the warm process that it came from, which may have been replaced since
 
 
 def _start(workspace: Path, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
@@ -77,7 +78,7 @@ class Launcher:
         return self._zygote is None or (self._control.fileno() >= 0 and not _closed(self._control))
 
     def last_words(self) -> str:
-        if self._zygote is None:
+        if self._zygote is None or self._log.closed:
             return ""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._zygote.wait(1)
@@ -96,7 +97,7 @@ class Launcher:
                 sockets = [their_channel.fileno(), their_leash.fileno()]
                 socket.send_fds(self._control, [json.dumps(request).encode()], sockets)
             try:
-                yield Connection(channel, lambda: not _closed(leash))
+                yield Connection(channel, lambda: not _closed(leash), self.last_words)
             finally:
                 with contextlib.suppress(OSError):
                     leash.shutdown(socket.SHUT_WR)
@@ -119,7 +120,7 @@ class Launcher:
                 with server.accept()[0] as channel:
                     if channel.recv(len(token)) != token:
                         raise ConnectionError("something other than the notebook's process connected")
-                    yield Connection(channel, lambda: True)
+                    yield Connection(channel, lambda: True, self.last_words)
             finally:
                 with contextlib.suppress(psutil.Error):
                     for descendant in psutil.Process(process.pid).children(recursive=True):

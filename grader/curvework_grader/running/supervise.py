@@ -161,7 +161,7 @@ class _Process:
         try:
             greeting = self._inbox.take() or b"it did not start"
         except EOFError:
-            greeting = f"the warm process died. {launcher().last_words()}".strip().encode()
+            greeting = f"the warm process died. {connection.last_words()}".strip().encode()
         if not greeting.isdigit():
             raise EngineFault(greeting.decode(errors="replace"))
         self.watch = Watch(int(greeting), Path(setup.scratch), job.limits)

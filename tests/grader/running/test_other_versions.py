@@ -10,11 +10,13 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from curvework_grader.running import internals, sandboxes
+from curvework_grader.errors import Hold
+from curvework_grader.running import internals, launch, sandboxes
 from curvework_grader.running.job import Job, Step
 from curvework_grader.running.supervise import run_job
 from support import run
 
+needs_confinement = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 ON_OTHER_VERSIONS = """
 import io, json, multiprocessing, sys
 from curvework_grader.running import internals
@@ -57,7 +59,7 @@ def test_on_other_versions(tmp_path):
     assert pooled["failure"]["name"] == "ModuleNotFoundError"
 
 
-@pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
+@needs_confinement
 @pytest.mark.parametrize("confined", [True, False])
 def test_a_pool_works_however_it_is_started(confined):
     start = "import multiprocessing as mp, concurrent.futures as cf\ndef square(x): return x * x\n"
@@ -70,3 +72,31 @@ def test_a_pool_works_however_it_is_started(confined):
     cells = tuple((Step("cell", f"{start}{pool} print(*pool.map(square, [2, 3]))"),) for pool in pools)
     for (outcome,), pool in zip(run_job(Job(cells, confined=confined)).shown, pools, strict=True):
         assert (outcome.failure, [each.data for each in outcome.outputs]) == (None, [{"text/plain": "4 9\n"}]), pool
+
+
+@pytest.fixture
+def starting_with(tmp_path, monkeypatch):
+    """Gives the warm process some code to run as its Python starts."""
+
+    def arrange(code):
+        (tmp_path / "sitecustomize.py").write_text(code)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+        launch.stop_all()
+
+    yield arrange
+    launch.stop_all()
+
+
+@needs_confinement
+def test_a_python_that_was_built_for_old_systems_confines(starting_with, tmp_path_factory):
+    starting_with("import os\nvars(os).pop('O_PATH', None)")
+    outside = tmp_path_factory.mktemp("outside")
+    ((outcome,),) = run_job(Job(((Step("cell", f"import os; os.listdir({str(outside)!r})"),),))).shown
+    assert outcome.failure.name == "PermissionError"
+
+
+@needs_confinement
+def test_a_warm_process_that_dies_gives_its_cause(starting_with):
+    starting_with("import sys\nsys.modules['matplotlib'] = None")
+    with pytest.raises(Hold, match=r"warm process died.*matplotlib"):
+        run_job(Job(((Step("cell", "1"),),)))

@@ -17,6 +17,7 @@ from .interface import Sandbox
 
 LEAST_LANDLOCK = 3  # the first that covers truncation
 SIGNAL_SCOPING = 6
+O_PATH = 0o10000000  # a Python that was built for old systems, as conda's 3.11.0 was, does not name it
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER, BPF_INSTRUCTION_BYTES = 22, 2, 8
 
 SYSTEM = [
@@ -67,6 +68,7 @@ class Landlock(Sandbox):
         import py_landlock as landlock
         from py_landlock import AccessFs
 
+        vars(os).setdefault("O_PATH", O_PATH)  # py_landlock needs it too
         reading = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
         # A layer that does not mention REFER forbids moving a file to another folder.
         without_keys = landlock.create_ruleset(landlock.RulesetAttr(reading | AccessFs.REFER))
