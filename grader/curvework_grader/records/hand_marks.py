@@ -6,8 +6,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, Float, String, Table, Text, bindparam, delete, insert, select, update
+from nbgrader import api
+from sqlalchemy import (
+    JSON,
+    Column,
+    Connection,
+    Float,
+    String,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    insert,
+    select,
+    union_all,
+    update,
+)
 
+from ..errors import CourseError
 from .book import Book
 from .rubric import Rubric, rubrics, store_rubric, stored_rubric
 from .standing import Place
@@ -106,6 +122,8 @@ class HandMarks:
             .select_from(joined.join(other, other.c.comment_id == comments.c.id))
             .where(grades.c.cell_id == graded, other.c.mark_id != grades.c.id),
         ]
+        worth = [each.__table__ for each in (api.GradeCell, api.TaskCell)]
+        self._most_now = union_all(*(select(table.c.max_score).where(table.c.id == graded) for table in worth))
         self._words = select(hand_marks.c.words).join(grades, grades.c.id == hand_marks.c.mark_id)
         self._words = self._words.where(grades.c.cell_id == graded, hand_marks.c.words != "")
         self._words = self._words.where(hand_marks.c.mark_id.not_in(select(half_typed.c.mark_id)))
@@ -177,6 +195,8 @@ class HandMarks:
         return _Row(found.id, found.comment, found.auto_score, found.needs_manual_grade, entered, kept)
 
     def _write(self, connection: Connection, rubric: Rubric, rows: list[_Row]) -> None:
+        if connection.scalar(self._most_now) != self._most:
+            raise CourseError("This question's points have changed since `curvework mark` began. Start it again.")
         ours, marks, notes = [], [], []
         for row in rows:
             met, words = row.entered.met, row.entered.words.replace("\r\n", "\n").strip()

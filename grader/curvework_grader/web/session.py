@@ -112,7 +112,7 @@ class Session:
             answers = [self.answer(question, handle) for question, _, _ in entries]
             for (question, seen, entered), answer in zip(entries, answers, strict=True):
                 if seen != answer.version:
-                    raise Stale(f"The answer to {question.title}, its mark or its rubric was changed elsewhere.")
+                    raise Stale("This answer, its mark or its rubric was changed elsewhere.")
                 _check(question, answer, entered)
                 question.marks.enter(transaction, answer.mark.id, entered)
         self.book.save_penalties([self.reread(handle)])

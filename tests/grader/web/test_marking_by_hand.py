@@ -98,7 +98,12 @@ def test_full_marks_follow_the_maximum_and_a_comment_keeps_no_old_mark(plain_cou
     plain.hand_in(plain_course, "bob", plain.solved(cells, why="Second thoughts."))
     curvework(plain_course, "grade", plain.NAME)
     assert [points(plain_course, each)["why"] for each in ("ann", "bob", "cat")] == [6, 4, None]
+    marking.find("cat")
+    marking.press("f")
+    assert "points have changed" in marking.text("#problem") and points(plain_course, "cat")["why"] is None
 
+    marking = mark(plain_course, plain.NAME)
+    marking.open("question/4/")
     marking.find("bob")
     marking.press("c")
     marking.type("Come back to this.", "Escape")

@@ -293,7 +293,7 @@ def test_two_rubric_editors_keep_both_sets_of_changes(tab):
     one, two = tab("ann"), tab("bob")
     two.press("e")
     two.page.get_by_label("Item's text").nth(1).fill("Reworded")
-    two.page.get_by_text("Remove", exact=True).nth(3).dblclick()
+    two.page.get_by_text("Remove", exact=True).nth(2).dblclick()
     two.page.click("#add")
     two.page.click("#save-rubric")
     expect(two.page.locator("#editor-problem")).to_contain_text("Item 4 needs its text")
@@ -303,7 +303,7 @@ def test_two_rubric_editors_keep_both_sets_of_changes(tab):
     expect(two.page.locator("#their-rubric")).to_contain_text("2: Item b")
     save_rubric(two)
     items = two.page.request.get(f"{two.url}question/4/rubric").json()["items"]
-    expected = [(0.5, "Item a"), (2, "Reworded"), (1, "Item c"), (1, "New")]
+    expected = [(0.5, "Item a"), (2, "Reworded"), (1.5, "Item d"), (1, "New")]
     assert [(item["points"], item["text"]) for item in items] == expected
     expect(two.page.locator("#problem")).to_be_hidden()
 

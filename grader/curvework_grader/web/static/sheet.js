@@ -40,6 +40,7 @@ function show(found) {
   if (!same) {
     $("words").value = wordsBefore = "";
     pointsAreTyped = halfTyped = false;
+    drawSaved("");
   }
   if (!wordsAreTyped()) fillWords(found.words);
   else if (automatic) {
