@@ -1,7 +1,6 @@
 """What stock nbgrader calls in one of our courses. It marks with the same code, but in place and unconfined."""
 
 import functools
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,9 +54,10 @@ def mark_here(week: str, question: str) -> float | None:
 def _marker(week: str, start: Path, student_id: str) -> "Marker":
     from .keys.load import DataCell, Truth, load_key
     from .marking.follow import Marker
+    from .submissions.notebook import saved_cells
 
     course = next(folder for folder in (start, *start.parents) if (folder / SETTINGS_FILE).is_file())
     source = next((course / RECORDS_FOLDER / "source" / week).glob("*.ipynb"))
-    cells = json.loads(source.read_bytes())["cells"]
-    code = next("".join(cell["source"]) for cell in cells if cell["metadata"].get("curvework", {}).get("data"))
+    cells = saved_cells(source.name, source.read_bytes())
+    code = next(cell.source for cell in cells if cell.metadata.get("curvework", {}).get("data"))
     return Marker(Truth(load_key(course / "solutions" / week / "key.py"), DataCell(code, source, 1).run(student_id)))

@@ -1,12 +1,12 @@
 """What can be proven of a week's files without running a notebook."""
 
-import json
 import re
 from collections.abc import Iterator
 
 from curvework.answers.kind import Mistake
 
 from ..keys.declare import CodeQuestion, Written
+from ..submissions.notebook import saved_cells
 from ..weeks.week import Week
 from .prove_many_ids import Survey, trial_id
 
@@ -33,8 +33,8 @@ def bad_sections(week: Week) -> Iterator[str]:
 
 
 def leaks(week: Week, files: dict[str, bytes]) -> Iterator[str]:
-    notebooks = [json.loads(content) for name, content in files.items() if name.endswith(".ipynb")]
-    text = " ".join(" ".join("".join(cell["source"]) for nb in notebooks for cell in nb["cells"]).split())
+    notebooks = [saved_cells(name, content) for name, content in files.items() if name.endswith(".ipynb")]
+    text = " ".join(" ".join(cell.source for cells in notebooks for cell in cells).split())
     secrets = [(c.where, c.source) for c in week.assignment if c.question or c.tagged("explanation")]
     mistakes = _mistakes(week)
     secrets += [(week.key.where(q), mistake.message) for q in week.key.questions for mistake in mistakes[q.name]]

@@ -19,6 +19,7 @@ _BRACKETS = re.compile(r"(\\\\?)\[(.{1,4000}?)\1\]", re.S)
 _DOUBLE_DOLLARS = re.compile(r"\$\$(?!\$)((?:\\.|[^\\$]|\$(?!\$)){1,4000})\$\$", re.S)
 _ENVIRONMENT = re.compile(r"\\begin\{([A-Za-z]+\*?)\}.{0,4000}?\\end\{\1\}", re.S)
 
+_PRICE_AND_MORE = re.compile(r"\d[\d,.;)]*\s+(\(?[\d,.]+$|.*\\begin)", re.S)
 _TEX = re.compile(r"\\[A-Za-z]|\^|_[{\w]\b|_\{")
 _NOT_PROSE = re.compile(r"\\(?:text|math|operator|mbox)\w*\{[^{}]*\}|\\[A-Za-z]+")
 _WORD = r"(?<![\w^])[^\W\d_]{2,}\b(?![(_^])"
@@ -62,15 +63,19 @@ def _is_formula(before: str, inside: str, after: str) -> bool:
     latex, tex = inside.strip(), bool(_TEX.search(inside))
     if not latex or before == "$" or re.match(r"[)\]/,;:?]|\.(?!\d)", latex):
         return False
+    if re.search(r"(?<!\\)\\[(\[]|\\\\\)", inside):  # a formula in other delimiters lies between them
+        return False
     if before.isalnum() or after[:1].isdigit():  # R$^2$ and $\beta$1, but not US$5
         return latex == inside and (latex[0] in "\\^_" or (latex[0].isalpha() and tex and not _reads_as_prose(latex)))
     if latex == inside:
         is_price = latex[0].isdigit() and _reads_as_prose(latex) and not re.search(r"[\\=]", latex)
+        is_price |= bool(_PRICE_AND_MORE.match(latex))
         return not is_price and (tex or latex[-1] not in "(/-,")
     if inside[0].isdigit():
-        return tex and not _reads_as_prose(latex) and latex[-1] not in ",;.("
+        opens_another = bool(re.match(r"[\w\\$]| \S+ \$", after)) or "\\begin" in latex or "\n" in inside
+        return tex and not opens_another and not _reads_as_prose(latex) and latex[-1] not in ",;.("
     if _reads_as_prose(latex):
-        return tex and not latex[0].isdigit() and ("\\" in latex or "=" in latex)
+        return tex and inside[0] == inside[-1] == " " and not latex[0].isdigit() and ("\\" in latex or "=" in latex)
     return tex or (latex[-1] not in "+-–*/=<>,;.(" and not re.fullmatch(r"[^\W\d]{3,}|or|to|in", latex))
 
 

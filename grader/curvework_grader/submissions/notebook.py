@@ -8,9 +8,6 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import nbformat
-from nbgrader.utils import compute_checksum
-
 from ..errors import Hold
 
 MOST_CELLS = 2_000
@@ -48,6 +45,10 @@ class SavedCell:
     @property
     def as_issued(self) -> bool:
         """Whether it still has the text that nbgrader released, in this release or an earlier one."""
+        # Imported here and below, since stock nbgrader's kernels read a notebook too, and both are slow to load.
+        import nbformat
+        from nbgrader.utils import compute_checksum
+
         with contextlib.suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
             cell = nbformat.from_dict({"source": self.source, "cell_type": self.cell_type, "metadata": self.metadata})
             return bool(compute_checksum(cell) == cell.metadata.nbgrader.checksum)
@@ -59,6 +60,8 @@ def saved_cells(name: str, content: bytes, most: int | None = None) -> list[Save
     try:
         notebook = json.loads(content)
         if "worksheets" in notebook and "cells" not in notebook:
+            import nbformat
+
             notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
         return [_cell(cell) for cell in notebook["cells"][:most]]
     except Exception as error:  # any bytes may be handed in, and nbformat raises many kinds of error

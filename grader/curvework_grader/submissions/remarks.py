@@ -65,7 +65,7 @@ def _strings(tree: ast.Module, however_short: bool) -> Iterator[str]:
         if isinstance(node, ast.Expr) and (text := _text_of(node.value)):
             yield text
         elif text := _text_of(node):
-            is_label = labels or bool(re.fullmatch(r"[^~\n]+~[^~\n]*[+(*:][^~\n]*[\w)]|\S+ ?~ ?\S+", text))
+            is_label = labels or (not however_short and _is_for_a_program(text))
             if count_words(text) >= (FEWEST_IN_A_LABEL if is_label else 1 if however_short else FEWEST_WORDS):
                 yield text
         else:
@@ -73,6 +73,13 @@ def _strings(tree: ast.Module, however_short: bool) -> Iterator[str]:
             name = getattr(called, "attr", None) or getattr(called, "arg", None) or ""
             labels = labels or bool(LABELLING.search(name))
             pending += [(child, labels) for child in reversed(list(ast.iter_child_nodes(node)))]
+
+
+def _is_for_a_program(text: str) -> bool:
+    """A formula or a path has no two words side by side."""
+    return text.replace("…", "").isascii() and not re.search(
+        r"\w[.:;]?\s+\w", text if "~" in text else text.replace(",", "")
+    )
 
 
 def _text_of(node: ast.AST) -> str:

@@ -135,6 +135,7 @@ def mean(xs):
 if False:
     fit("log(wage + 1) ~ educ + I(educ**2)", data["wage"], cov_type="HC3")
     axes.set(xlabel="Years of education in the sample", title="The residuals against years of education")
+    fit("np.log(wage + 1) ~ poly(educ, 2)", read("/Users/sam/Desktop/wages.csv"))
     print("Mean:", mean([1]))
 mean
 """

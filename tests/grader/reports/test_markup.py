@@ -160,6 +160,21 @@ def test_no_character_of_a_sentence_with_operators_and_prices_is_lost(parts):
         assert words(page(text).get_text()) == words(text)
 
 
+FORMULAS = [
+    "$R^2$", "$ R^2 $", r"\(R^2\)", "$$R^2$$", "$$\nR^2\n$$", r"\begin{align}R^2\end{align}",
+    r"$$\begin{aligned}R^2\end{aligned}$$",
+]  # fmt: skip
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.tuples(st.sampled_from(FORMULAS) | prices, st.sampled_from([" and ", ". ", ", ", "\n"])), max_size=6)
+)
+def test_prices_and_formulas_are_told_apart_in_any_order(parts):
+    drawn = page("".join(part + gap for part, gap in parts))
+    assert words(drawn.get_text()) == words("".join(("R2" if part in FORMULAS else part) + gap for part, gap in parts))
+
+
 FRAGMENTS = [
     *"*_<>&$`~|#-+=![]()\n\t \"'{}^%", "\\ ", "\n\n", "**", "$$", "```", "<!--", "-->", "--|--", "1. ", "    ",
     "]: ", "](", "\\begin{align}", "\\end{align}",

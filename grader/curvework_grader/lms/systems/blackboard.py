@@ -1,5 +1,7 @@
 """Blackboard: a file for each upload, named with the username and the time, and a receipt for each attempt."""
 
+import functools
+import html
 import os
 import re
 from datetime import datetime
@@ -7,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ...records.people import People, Person
 from ...records.receipts import Timing
-from ..archive import Members, put
+from ..archive import Member, Members, put
 from ..download import Attempt, Download, visible
 from .base import Lms, matching, misnamed
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from ...assignments import Assignment
 
 NAME = re.compile(r"(?:[^/]*/)*?(?P<head>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)", re.S)
+TYPED = re.compile(r"(?ms)^Submission Field:(.*?)(?:^Comments:(.*?))?(?:^Files:\n\s+Original filename|\Z)")
+NOTHING_TYPED = re.compile(r"There (is|are) no student [a-z ]+ for this assignment\.?")
 
 
 class Blackboard(Lms):
@@ -48,6 +52,15 @@ class Blackboard(Lms):
             if match["file"]:
                 put(attempt.files, visible(match["file"]), members[name])
         for key, attempt in attempts.items():
+            if attempt.files and key in receipts and (typed := _typed_text(receipts[key].read())):
+                put(attempt.files, "text-entry.html", Member(len(typed), functools.partial(bytes, typed)))
             attempt.files = attempt.files or {"receipt.txt": receipts[key]}
         download.attempts = list(attempts.values())
         return download
+
+
+def _typed_text(receipt: bytes) -> bytes:
+    """What the student typed into the submission's text box, which holds HTML, and into its comments, which do not."""
+    fields = TYPED.search(receipt.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+    entry, comments = (NOTHING_TYPED.sub("", each.strip()) for each in (fields.groups("") if fields else ("", "")))
+    return (entry + (f"<p>{html.escape(comments)}</p>" if comments else "")).encode()
