@@ -83,12 +83,10 @@ class Filing:
         before, now = self._book.deadlines.timing(student), attempt.timing
         if known is None and not now.written and not attempt.serial and self._source == "plain":
             return []
-        packed = max(filter(None, (before.packed, now.packed)), default=None)
-        timing = before.model_copy(update={"packed": packed})
+        timing = before.model_copy(update={"packed": max(before.packed or 0, now.packed or 0)})
         if now.written:
             # Last week's download with today's worksheet must not give old work the time of new.
-            newer = self._latest or not before.written or (now.packed or 0) > (before.packed or 0)
-            facts = {"written": now.written if newer else before.written, "untimed": False}
+            facts = {"written": now.written if self._latest else before.written or now.written, "untimed": False}
             timing = timing.model_copy(update=facts | {"due": now.due, "draft": now.draft})
         if known is None:
             return [self._receipt(student, attempt, timing, turn)]

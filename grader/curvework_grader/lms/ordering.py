@@ -1,13 +1,12 @@
 """Is an attempt in a download later than the one in the course? Where nothing says, nothing is guessed."""
 
-from datetime import datetime
 from typing import Literal
 
 from ..course.folder import Course
 from ..files import read_folder
 from ..records.arrival import arrival_of, in_zone
 from ..records.folders import earlier_folder
-from ..records.receipts import History, Timing, in_use
+from ..records.receipts import History, Receipt, Timing, in_use
 from .contents import contents, without_stamps
 from .download import Attempt
 
@@ -20,21 +19,18 @@ def judge(course: Course, week: str, student: str, source: str, attempt: Attempt
     folder, used = course.path("submitted", week, student), in_use(history)
     if not folder.is_dir():
         return "new"
-    same_source = next((each for each in reversed(history) if each.taken and each.source == source), None)
+    last = next((each for each in reversed(history) if each.taken and each.source == source), None)
     seen = next((each for each in history if each.signature == attempt.signature), None)
-    if seen and seen is used:
-        return "unchanged"
-    if attempt.serial and same_source and same_source.serial:
-        return "replaced" if attempt.serial > same_source.serial else "older"
+    if source == "moodle" and last:
+        return _by_moodles_dates(attempt.timing, last, seen, used)
+    if seen:
+        return "unchanged" if seen is used else "older"
+    if attempt.serial and last and last.serial and (attempt.serial != last.serial or last is not used):
+        return "replaced" if attempt.serial > last.serial else "older"
     offered = attempt.timing.written and in_zone(attempt.timing.written, course.zone)
     present = arrival_of(folder, used.timing if used else Timing(), course.zone).moment(course.zone)
-    if offered and present and offered != present and source != "moodle":
+    if offered and present and offered != present:
         return "replaced" if offered > present else "older"
-    if source == "moodle" and same_source:
-        # A worksheet gives the time of the last attempt, whichever download it is used with.
-        return _by_dates(attempt.timing, same_source.timing, offered, present, bool(seen))
-    if seen:
-        return "older"
     work = without_stamps(contents(attempt))
     if work == without_stamps(read_folder(folder)) or (source == "exchange" and offered == present):
         return "unchanged"  # as when `nbgrader collect` was here first
@@ -42,20 +38,20 @@ def judge(course: Course, week: str, student: str, source: str, attempt: Attempt
         return "replaced"
     if any(work == without_stamps(read_folder(each)) for each in earlier_folder(course, week, student).glob("*")):
         return "older"
-    return "older" if same_source and _apart(attempt.timing, same_source.timing) < -CLEARLY_APART else "replaced"
+    return "older" if last and _apart(attempt.timing, last.timing) < 0 else "replaced"
 
 
-def _by_dates(
-    new: Timing, old: Timing, offered: datetime | None, present: datetime | None, seen: bool
-) -> Outcome | None:
-    by_files = _apart(new, old) if abs(_apart(new, old)) > CLEARLY_APART else 0
-    by_times = (offered - present).total_seconds() if offered and present else 0
-    if by_files * by_times < 0:
+def _by_moodles_dates(new: Timing, last: Receipt, seen: Receipt | None, used: Receipt | None) -> Outcome | None:
+    """A worksheet has the time of the last attempt, whichever download it goes with, so the files' dates count too."""
+    by_files, old = _apart(new, last.timing), last.timing
+    by_times = new.written.timestamp() - old.written.timestamp() if new.written and old.written else 0
+    if seen is last and not (by_files > 0 and by_times > 0):
+        return "unchanged" if seen is used else "older"  # a copy that came by hand has replaced it
+    if by_files * by_times < 0 or not (by_files or by_times or seen):
         return None
-    if by_files or by_times:
-        return "replaced" if by_files + by_times > 0 else "older"
-    return "older" if seen else None
+    return "replaced" if by_files + by_times > 0 else "older"
 
 
 def _apart(new: Timing, old: Timing) -> float:
-    return new.packed - old.packed if new.packed and old.packed else 0
+    seconds = new.packed - old.packed if new.packed and old.packed else 0
+    return seconds if abs(seconds) > CLEARLY_APART else 0

@@ -73,7 +73,8 @@ def _convert_receipt(course: Course, row: Row) -> None:
         return
     in_use = read_folder(course.path("submitted", week, student))
     kept = map(read_folder, folders.earlier_folder(course, week, student).glob("*"))
-    files = next((each for each in (in_use, *kept) if digest(source, row["serial"], each) == row["signature"]), None)
+    serial = row["serial"] and int(row["serial"])
+    files = next((each for each in (in_use, *kept) if digest(source, serial, each) == row["signature"]), None)
     stamp, written = (in_use if files is None else files).get(TIMESTAMP, b""), None
     with contextlib.suppress(Hold):  # the gate holds it, and says why
         written = read_stamp(stamp, course.zone)
