@@ -76,6 +76,7 @@ class Filing:
         if arrival.written or arrival.late:
             self.notes.append(f"{student}: the new copy keeps the time of the work that it replaces.")
         facts = {"written": arrival.written, "untimed": not (arrival.known or arrival.late), "packed": own.packed}
+        facts |= {"borrowed": True, "imported": None}
         return self._book.deadlines.timing(student).model_copy(update=facts), arrival.late
 
     def _updated(self, student: str, attempt: Attempt, known: Receipt | None, turn: int) -> list[Receipt]:

@@ -152,7 +152,7 @@ class Deadlines:
         moment, until, timing = arrival.moment(self._course.zone), self.of(student), self.timing(student)
         seconds = max(0.0, (moment - until).total_seconds()) if moment and until else 0.0
         # With no time of its own, all that is known is that it came before it was imported.
-        latest = moment if arrival.known else timing.imported
+        latest = moment if arrival.known and not timing.borrowed else timing.imported
         after_solution = bool(latest and self._solution_out and latest > self._solution_out) and not accepted
         if arrival.unreadable:
             return Lateness(None, None, arrival.unreadable)

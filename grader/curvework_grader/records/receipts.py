@@ -19,6 +19,7 @@ class Timing(BaseModel, frozen=True):
     untimed: bool = False  # the source said neither when it came, nor whether it was late
     due: datetime | None = None  # the deadline that the LMS showed this student
     draft: bool = False
+    borrowed: bool = False  # a copy that came by hand has the time of the work that it replaced
     copies: tuple[str, ...] = ()  # what we wrote in timestamp.txt for nbgrader. Anything else there is newer
     packed: float | None = None  # the latest date of its files in the download
     imported: datetime | None = None

@@ -210,6 +210,8 @@ def test_work_that_came_after_the_solution_is_held(term):
     assert "after the worked solution" in ana(term) and marks(term.folder)["s2"]["score"] == "17"
     decide(term, "accept", "yes")
     assert ana(term) == "17"
+    term.grade({"s2.ipynb": notebook_bytes(worked(term.folder, "s2"))}, week=WEEK)
+    assert "after the worked solution" in marks(term.folder)["s2"]["reason"]
 
 
 def test_canvas_gets_marks_out_of_its_own_points(plain):
