@@ -77,7 +77,8 @@ class WeekAssignment(Assignment):
 
     @property
     def lesson_file(self) -> str | None:
-        return f"{self.week.lesson_path.stem}.ipynb"
+        path = self.week.lesson_path
+        return f"{path.stem}.ipynb" if path else None
 
     def written_question(self, slot: Slot) -> Written | None:
         step = self.week.key.steps.get(slot.question or "")

@@ -21,13 +21,15 @@ def unrepeatable_data(week: Week) -> Iterator[str]:
 
 
 def bad_sections(week: Week) -> Iterator[str]:
+    if not week.lesson_path:
+        return  # a section is then only the topic that feedback names
     prose = "\n".join(cell.source for cell in week.lesson if cell.cell_type == "markdown")
     seen = {heading.strip() for heading in re.findall(r"(?m)^#{1,6} +(.+)$", prose)}
     mistakes = _mistakes(week)
     for step in week.key.steps.values():
         if isinstance(step, CodeQuestion | Written):
             for section in (step.section, *(each.section for each in mistakes.get(step.name, ()) if each.section)):
-                if section not in seen:
+                if section and section not in seen:
                     seen.add(section)
                     yield f'{week.key.where(step)}: the lesson has no heading "{section}". Make the two agree.'
 
@@ -61,7 +63,7 @@ def unproven_mistakes(week: Week, survey: Survey) -> Iterator[str]:
         # A misspelt name also leaves a mistake without its attempt, and that is the same slip.
         for mistake in () if unknown else known:
             if mistake not in {attempt.mistake for attempt in wrong}:
-                yield f"{week.key.where(question)}: the mistake {mistake} has no attempt in attempts.md. Add one."
+                yield f"{week.key.where(question)}: the mistake {mistake} has no attempt in attempts.py. Add one."
 
 
 def _mistakes(week: Week) -> dict[str, list[Mistake]]:

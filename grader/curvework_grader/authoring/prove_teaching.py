@@ -31,11 +31,12 @@ def teaching_problems(
         run = workers.executor.submit(run_job, job)
         return lambda: [(*each, outcome) for each, outcome in zip(script, run.result().shown[0], strict=True)]
 
-    unsolved, solved = (start(_lesson_script(week, solved), draw=not solved) for solved in (False, True))
-    path = week.lesson_path
+    problems: list[str] = []
     try:
-        problems = list(_in_lesson(assignment, files, unsolved(), solved=False))
-        problems = problems or list(_in_lesson(assignment, files, solved(), solved=True))
+        if path := week.lesson_path:
+            unsolved, solved = (start(_lesson_script(week, solved), draw=not solved) for solved in (False, True))
+            problems = list(_in_lesson(assignment, files, unsolved(), solved=False))
+            problems = problems or list(_in_lesson(assignment, files, solved(), solved=True))
         path, code = week.assignment_path, [cell for cell in week.assignment if cell.cell_type == "code"]
         if any(cell.tagged("explanation") for cell in code):
             worked = start([(Step("cell", cell.source), cell) for cell in code], draw=True)

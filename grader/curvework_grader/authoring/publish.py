@@ -21,12 +21,10 @@ SHIPPED_DIGITS = 8  # more would let a machine's rounding error change the file
 def student_files(assignment: WeekAssignment) -> dict[str, bytes]:
     week = assignment.week
     (template,) = assignment.templates
-    return {
-        f"{week.lesson_path.stem}.ipynb": to_bytes(student_lesson(week)),
-        f"{template.name}.ipynb": to_bytes(template.released),
-        week.practice_file: _practice_file(week),
-        **week.files,
-    }
+    files = {f"{template.name}.ipynb": to_bytes(template.released), **week.files}
+    if lesson := assignment.lesson_file:
+        files |= {lesson: to_bytes(student_lesson(week)), week.practice_file: _practice_file(week)}
+    return files
 
 
 def publish(assignment: WeekAssignment, files: dict[str, bytes], gradebook: Gradebook) -> None:

@@ -83,4 +83,5 @@ def _prepare(course: Course, name: str, now: datetime, library: str, workers: Wo
         return Page(file, notebook, run_for_page(assignment, file, notebook, files, library, confined))
 
     solution = page("solution", worked_assignment(week)) if opens and opens < now else None
-    return WeekOut(week, files, WeekPages(page("lesson", student_lesson(week)), solution), stale, opens)
+    lesson = page("lesson", student_lesson(week)) if week.lesson_path else None
+    return WeekOut(week, files, WeekPages(lesson, solution), stale, opens)

@@ -19,7 +19,7 @@ PAGES = markup.page_environment(__package__)
 
 @dataclass(frozen=True)
 class WeekPages:
-    lesson: Page
+    lesson: Page | None
     solution: Page | None
 
 

@@ -1,4 +1,4 @@
-"""Read an author's MyST notebook, remembering where each cell stands in its file."""
+"""Read an author's notebook, in MyST or as a `# %%` script, remembering where each cell stands in its file."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import jupytext
 from jupytext import myst
 
 from ..errors import CourseError
-from .slips import slips
+from .slips import slips_in_myst, slips_in_script
 
 # Text pasted from a word processor has these. jupytext counts them as line ends, and its parser does not.
 _ODD_LINE_ENDS = dict.fromkeys(map(ord, "\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
@@ -48,10 +49,11 @@ def read_source(path: Path) -> list[SourceCell]:
     """Plain text is cut at its headings, so that each section has a cell of its own."""
     try:
         text = path.read_text(encoding="utf-8-sig").translate(_ODD_LINE_ENDS)
-        tokens, lines = myst.get_parser().parse(text + "\n"), text.split("\n")
-        for line, slip in slips(tokens, lines):
+        lines, is_script = text.split("\n"), path.suffix == ".py"
+        tokens = [] if is_script else myst.get_parser().parse(text + "\n")
+        for line, slip in slips_in_script(lines) if is_script else slips_in_myst(tokens, lines):
             raise CourseError(f"{path}, line {line}: {slip}")
-        notebook = myst.myst_to_notebook(text, add_source_map=True)
+        notebook = jupytext.reads(text, "py:percent" if is_script else "md:myst")
     except CourseError:
         raise
     except FileNotFoundError as error:
@@ -59,15 +61,24 @@ def read_source(path: Path) -> list[SourceCell]:
     except Exception as error:
         raise CourseError(f"{path} cannot be read: {' '.join(str(error).split())}. Mend it.") from error
     headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.level == 0 and t.markup.startswith("##")]
-    cells = []
-    for cell, start in zip(notebook.cells, notebook.metadata["source_map"], strict=True):
+    cells, end = [], 0
+    for cell in notebook.cells:
         if source := cell.source.strip():
-            opening = source.partition("\n")[0].strip()
-            first = next((number for number in range(start, len(lines)) if lines[number].strip() == opening), start)
+            first = _line_of(source, lines, end)
+            end = first + source.count("\n") + 1
             whole = cell.cell_type == "code" or cell.metadata.get("question") or cell.metadata.get("tags")
             for number, part in _cut(source, first, [] if whole else headings):
                 cells.append(SourceCell(cell.cell_type, part, dict(cell.metadata), path, number + 1))
     return cells
+
+
+def _line_of(source: str, lines: list[str], start: int) -> int:
+    """Where a cell stands in its file. A script keeps Markdown and magics behind a `#`."""
+    wanted = [line.strip("# \t") for line in source.split("\n")]
+    for number in range(start, len(lines) - len(wanted) + 1):
+        if all(lines[number + offset].strip("# \t") == line for offset, line in enumerate(wanted)):
+            return number
+    return start
 
 
 def _cut(source: str, first: int, cuts: list[int]) -> Iterator[tuple[int, str]]:

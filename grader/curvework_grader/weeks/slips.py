@@ -1,4 +1,4 @@
-"""Slips in a MyST notebook's markup, which jupytext would pass over or report without a line."""
+"""Slips in the markup of an author's notebook, which jupytext would pass over or report without a line."""
 
 import itertools
 import re
@@ -6,16 +6,31 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
+import jupytext
 from jupytext import myst
 
 SETTINGS = ("question", "tags", "mistake", "also_loses")
 TAGS = ("student-id", "data", "explanation", "raises-exception")
 CODE_FORM = "Write each setting on its own line, as in `:question: peak` or `:tags: [data]`."
 TEXT_FORM = 'Write it with double quotes, as in `+++ {"question": "advice"}` or `+++ {"tags": ["explanation"]}`.'
+SCRIPT_FORM = 'Write it with spaces and quotes, as in `# %% question="peak" mistake="sign"`.'
 _SETTING = re.compile(rf"(:?)(?:{'|'.join(SETTINGS)}): *(?:\w+|\[.*\]) *$", re.MULTILINE)
 
 
-def slips(tokens: list[Any], lines: list[str]) -> Iterator[tuple[int, str]]:
+def slips_in_script(lines: list[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, 1):
+        if re.match(r"# ?%%\s", line + " "):
+            (cell,) = jupytext.reads(f"{line}\n# text\n", "py:percent").cells
+            # What jupytext cannot read as settings, it keeps under one of these names.
+            unread = "incorrectly_encoded_metadata" in cell.metadata or "question" in cell.metadata.get("title", "")
+            yield from ((number, slip) for slip in _in_settings(None if unread else cell.metadata, SCRIPT_FORM))
+            if cell.cell_type == "code" and "question" not in cell.metadata:
+                yield number, f"this attempt names no question. {SCRIPT_FORM}"
+        elif re.match(r"#.{0,3}%.{0,15}question *=", line):
+            yield number, f"this line does not begin a cell. {SCRIPT_FORM}"
+
+
+def slips_in_myst(tokens: list[Any], lines: list[str]) -> Iterator[tuple[int, str]]:
     """The line of each slip, and what to do about it."""
     for token in tokens:
         if token.type == "fence":

@@ -19,6 +19,7 @@ from ..keys.load import DataCell, Key, Truth, load_key
 from .cells import SourceCell, read_source, the_one_tagged
 
 DRAW = "cw.Draw(student_id)"
+ATTEMPTS = ("attempts.py", "attempts.md")
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,13 @@ class Week:
         return self._the_file("assignment")
 
     @cached_property
-    def lesson_path(self) -> Path:
-        return self._the_file("lesson")
+    def lesson_path(self) -> Path | None:
+        """An exam has no lesson. A file that looks meant for one must be one."""
+        return self._the_file("lesson") if any(self.folder.glob("*[Ll]esson*")) else None
 
     @property
     def practice_file(self) -> str:
+        assert self.lesson_path
         return f"{self.lesson_path.stem.removesuffix('-lesson')}-practice.json"
 
     @cached_property
@@ -61,11 +64,18 @@ class Week:
 
     @cached_property
     def lesson(self) -> list[SourceCell]:
-        return self._matched(read_source(self.lesson_path), self.key.practice)
+        if self.lesson_path:
+            return self._matched(self.lesson_path, self.key.practice)
+        for question in self.key.practice:
+            raise CourseError(
+                f"{self.key.where(question)}: {question.name} is a practice question, but the week has no file named "
+                "*-lesson.md. Add the lesson, or remove the question."
+            )
+        return []
 
     @cached_property
     def assignment(self) -> list[SourceCell]:
-        cells = self._matched(read_source(self.assignment_path), [*self.key.questions, *self.key.written])
+        cells = self._matched(self.assignment_path, [*self.key.questions, *self.key.written])
         the_one_tagged(cells, "student-id", self.assignment_path)
         data = the_one_tagged(cells, "data", self.assignment_path)
         for cell in (cell for cell in cells if not cell.tagged("explanation")):
@@ -78,7 +88,8 @@ class Week:
 
     @cached_property
     def attempts(self) -> list[SourceCell]:
-        cells = [cell for cell in read_source(self.folder / "attempts.md") if cell.question]
+        paths = [path for name in ATTEMPTS if (path := self.folder / name).is_file()]
+        cells = [cell for path in paths for cell in read_source(path) if cell.question]
         for cell in cells:
             if not isinstance(self.key.steps.get(cell.question or ""), CodeQuestion | Written):
                 raise CourseError(f"{cell.where}: the key has no question called {cell.question}.")
@@ -97,7 +108,8 @@ class Week:
         return Truth(self.key, self.data_cell.run(student_id))
 
     def lesson_truth(self) -> Truth:
-        return Truth(self.key, _data_cell(self.lesson, self.lesson_path).run())
+        lesson, path = self.lesson, self.lesson_path
+        return Truth(self.key, _data_cell(lesson, path).run() if path else {})
 
     def table_digests(self, student_ids: Sequence[str]) -> dict[str, str]:
         """A fingerprint of each table or array that the data cell makes for these students."""
@@ -105,8 +117,9 @@ class Week:
         names = [name for name, value in samples[0].items() if isinstance(value, pd.DataFrame | pd.Series | np.ndarray)]
         return {name: digest(*(_as_text(sample[name]) for sample in samples)) for name in names}
 
-    def _matched(self, cells: list[SourceCell], questions: Sequence[KeyStep]) -> list[SourceCell]:
+    def _matched(self, path: Path, questions: Sequence[KeyStep]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
+        cells = read_source(path)
         waiting = {question.name: question for question in questions}
         answered = {cell.question for cell in cells}
         for cell in (cell for cell in cells if cell.question):
@@ -118,7 +131,6 @@ class Week:
             if later := [need for need in question.needs if need in waiting and need in answered]:
                 raise CourseError(f"{cell.where}: {cell.question} needs {later[0]}, so it must come after it.")
         for question in waiting.values():
-            path = self.lesson_path if question in self.key.practice else self.assignment_path
             mark = f'+++ {{"question": "{question.name}"}}'
             mark = mark if isinstance(question, Written) else f":question: {question.name}"
             raise CourseError(f"{self.key.where(question)}: {path.name} has no model answer. Add a cell with `{mark}`.")
@@ -127,7 +139,7 @@ class Week:
     def _unexpected(self, name: str, questions: Sequence[KeyStep]) -> str:
         step = self.key.steps.get(name)
         if step in questions:
-            return f"{name} is answered twice. Keep one cell, and move other right answers to attempts.md."
+            return f"{name} is answered twice. Keep one cell, and move other right answers to attempts.py."
         if isinstance(step, CodeQuestion | Written):
             return f"{name} is in the wrong notebook. The lesson takes @practice, and the assignment the others."
         return (

@@ -1,461 +1,215 @@
----
-jupytext:
-  text_representation:
-    extension: .md
-    format_name: myst
-kernelspec:
-  display_name: Python 3 (ipykernel)
-  language: python
-  name: python3
----
+# Sample attempts at the overfitting week, as students might write them.
+# One with no `mistake` is another right way. Written ones are for the simulated class.
 
-# Sample attempts: overfitting
-
-Answers as students might write them. One with no `mistake` is another right way.
-
-## The lesson
-
-```{code-cell} ipython3
-:question: cubic
-
+# %% question="cubic"
 cubic = cw.fit("score ~ poly(hours, 3)", sample)
-```
 
-```{code-cell} ipython3
-:question: cubic
-:mistake: cube-alone
-
+# %% question="cubic" mistake="cube-alone"
 cubic = cw.fit("score ~ I(hours**3)", sample)
-```
 
-```{code-cell} ipython3
-:question: cubic
-:mistake: no-square
-
+# %% question="cubic" mistake="no-square"
 cubic = cw.fit("score ~ hours + I(hours**3)", sample)
-```
 
-```{code-cell} ipython3
-:question: cubic
-:mistake: no-i
-
+# %% question="cubic" mistake="no-i"
 cubic = smf.ols("score ~ hours + hours**2 + hours**3", sample).fit()
-```
 
-```{code-cell} ipython3
-:question: cubic
-:mistake: fresh
-
+# %% question="cubic" mistake="fresh"
 cubic = cw.fit("score ~ hours + I(hours**2) + I(hours**3)", fresh)
-```
 
-```{code-cell} ipython3
-:question: not_linear
-:mistake: powers
-
+# %% question="not_linear" mistake="powers"
 not_linear = "A"
-```
 
-```{code-cell} ipython3
-:question: not_linear
-:mistake: logarithm
-
+# %% question="not_linear" mistake="logarithm"
 not_linear = "b"
-```
 
-```{code-cell} ipython3
-:question: why_worse
-:mistake: stiff
-
+# %% question="why_worse" mistake="stiff"
 why_worse = "too stiff"
-```
 
-```{code-cell} ipython3
-:question: why_worse
-:mistake: population
-
+# %% question="why_worse" mistake="population"
 why_worse = "Different population"
-```
 
-```{code-cell} ipython3
-:question: quadratic_error
-
+# %% question="quadratic_error"
 quadratic_error = cw.holdout_error(quadratic, fresh)
-```
 
-```{code-cell} ipython3
-:question: quadratic_error
-:mistake: training
-
+# %% question="quadratic_error" mistake="training"
 quadratic_error = (quadratic.resid**2).mean()
-```
 
-```{code-cell} ipython3
-:question: quadratic_error
-:mistake: refitted
-
+# %% question="quadratic_error" mistake="refitted"
 quadratic_error = (cw.fit("score ~ hours + I(hours**2)", fresh).resid ** 2).mean()
-```
 
-```{code-cell} ipython3
-:question: quadratic_error
-:mistake: root
-
+# %% question="quadratic_error" mistake="root"
 quadratic_error = np.sqrt(((fresh["score"] - quadratic.predict(fresh)) ** 2).mean())
-```
 
-```{code-cell} ipython3
-:question: quadratic_error
-:mistake: sum
-
+# %% question="quadratic_error" mistake="sum"
 quadratic_error = ((fresh["score"] - quadratic.predict(fresh)) ** 2).sum()
-```
 
-```{code-cell} ipython3
-:question: exact_degree
-:mistake: n
-
+# %% question="exact_degree" mistake="n"
 exact_degree = 12
-```
 
-```{code-cell} ipython3
-:question: exact_degree
-:mistake: turns
-
+# %% question="exact_degree" mistake="turns"
 exact_degree = 10
-```
 
-## The assignment
-
-```{code-cell} ipython3
-:question: line
-
+# %% question="line"
 line = smf.ols("grain ~ nitrogen", data=trial).fit()
-```
 
-```{code-cell} ipython3
-:question: line
-:mistake: swapped
-
+# %% question="line" mistake="swapped"
 line = cw.fit("nitrogen ~ grain", trial)
-```
 
-```{code-cell} ipython3
-:question: line
-:mistake: no-intercept
-
+# %% question="line" mistake="no-intercept"
 line = smf.ols("grain ~ nitrogen - 1", data=trial).fit()
-```
 
-```{code-cell} ipython3
-:question: line
-:mistake: fresh-sample
-
+# %% question="line" mistake="fresh-sample"
 line = cw.fit("grain ~ nitrogen", fresh)
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-
+# %% question="residual_plot"
 residual_plot = cw.plot_residuals(line)
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: against-dose
-
+# %% question="residual_plot" mistake="against-dose"
 fig, residual_plot = plt.subplots()
 residual_plot.scatter(trial["nitrogen"], line.resid)
 residual_plot.set(xlabel="Fitted", ylabel="Residual");
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: against-observed
-
+# %% question="residual_plot" mistake="against-observed"
 fig, residual_plot = plt.subplots()
 residual_plot.scatter(trial["grain"], line.resid)
 residual_plot.set(xlabel="Fitted grain", ylabel="Residual");
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: sign-reversed
-
+# %% question="residual_plot" mistake="sign-reversed"
 fig, residual_plot = plt.subplots()
 residual_plot.scatter(line.fittedvalues, line.fittedvalues - trial["grain"])
 residual_plot.set(xlabel="Fitted", ylabel="Residual");
-```
 
-```{code-cell} ipython3
-:question: quadratic
-
+# %% question="quadratic"
 quadratic = cw.fit("grain ~ poly(nitrogen, 2)", trial)
-```
 
-```{code-cell} ipython3
-:question: quadratic
-
+# %% question="quadratic"
 quadratic = smf.ols("grain ~ np.square(nitrogen) + nitrogen", data=trial).fit()
-```
 
-```{code-cell} ipython3
-:question: quadratic
-:mistake: square-alone
-
+# %% question="quadratic" mistake="square-alone"
 quadratic = cw.fit("grain ~ I(nitrogen**2)", trial)
-```
 
-```{code-cell} ipython3
-:question: quadratic
-:mistake: square-vanished
-
+# %% question="quadratic" mistake="square-vanished"
 quadratic = smf.ols("grain ~ nitrogen + nitrogen**2", data=trial).fit()
-```
 
-```{code-cell} ipython3
-:question: wiggly
-
+# %% question="wiggly"
 terms = " + ".join(f"I((nitrogen / 120 - 1)**{power})" for power in range(1, 17))
 wiggly = smf.ols(f"grain ~ {terms}", data=trial).fit()
-```
 
-```{code-cell} ipython3
-:question: wiggly
-:mistake: top-power-alone
-
+# %% question="wiggly" mistake="top-power-alone"
 wiggly = cw.fit("grain ~ I(nitrogen**16)", trial)
-```
 
-```{code-cell} ipython3
-:question: wiggly
-:mistake: degree-15
-
+# %% question="wiggly" mistake="degree-15"
 for degree in range(1, 16):
     wiggly = cw.fit(f"grain ~ poly(nitrogen, {degree})", trial)
-```
 
-```{code-cell} ipython3
-:question: trial_r2
-
+# %% question="trial_r2"
 trial_r2 = [round(line.rsquared, 3), round(quadratic.rsquared, 3), round(wiggly.rsquared, 3)]
-```
 
-```{code-cell} ipython3
-:question: trial_r2
-:mistake: adjusted
-
+# %% question="trial_r2" mistake="adjusted"
 trial_r2 = [line.rsquared_adj, quadratic.rsquared_adj, wiggly.rsquared_adj]
-```
 
-```{code-cell} ipython3
-:question: trial_r2
-:mistake: not-squared
-
+# %% question="trial_r2" mistake="not-squared"
 trial_r2 = [trial["grain"].corr(model.fittedvalues) for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: trial_r2
-:mistake: percentages
-
+# %% question="trial_r2" mistake="percentages"
 trial_r2 = [100 * line.rsquared, 100 * quadratic.rsquared, 100 * wiggly.rsquared]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-
+# %% question="fresh_errors"
 fresh_errors = cw.errors_by_degree(trial, "nitrogen", "grain", [1, 2, 16], holdout=fresh)["holdout"]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-
+# %% question="fresh_errors"
 fresh_errors = [((fresh["grain"] - model.predict(fresh)) ** 2).mean() for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-:mistake: training
-
+# %% question="fresh_errors" mistake="training"
 fresh_errors = [(model.resid**2).mean() for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-:mistake: refitted
-
+# %% question="fresh_errors" mistake="refitted"
 fresh_errors = [(cw.fit(f"grain ~ poly(nitrogen, {degree})", fresh).resid ** 2).mean() for degree in (1, 2, 16)]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-:mistake: root
-
+# %% question="fresh_errors" mistake="root"
 fresh_errors = [np.sqrt(cw.holdout_error(model, fresh)) for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-:mistake: sum
-
+# %% question="fresh_errors" mistake="sum"
 fresh_errors = [sum((fresh["grain"] - model.predict(fresh)) ** 2) for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: fresh_errors
-:mistake: absolute
-
+# %% question="fresh_errors" mistake="absolute"
 fresh_errors = [abs(fresh["grain"] - model.predict(fresh)).mean() for model in (line, quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: fresh_plot
-
+# %% question="fresh_plot"
 fig, fresh_plot = plt.subplots()
 fresh_plot.plot(fresh["nitrogen"], fresh["grain"], ".")
 for model in (line, quadratic, wiggly):
     cw.plot_fit(model, "nitrogen", fresh_plot, band=False, points=False)
 fresh_plot.set(xlabel="Nitrogen", ylabel="Grain");
-```
 
-```{code-cell} ipython3
-:question: fresh_plot
-:mistake: trial-points
-
+# %% question="fresh_plot" mistake="trial-points"
 fresh_plot = cw.plot_fit(quadratic, "nitrogen", band=False)
 cw.plot_fit(wiggly, "nitrogen", fresh_plot, band=False, points=False);
-```
 
-```{code-cell} ipython3
-:question: fresh_plot
-:mistake: refitted
-
+# %% question="fresh_plot" mistake="refitted"
 grid = pd.DataFrame({"nitrogen": np.linspace(0, 240, 200)})
 fig, fresh_plot = plt.subplots()
 fresh_plot.scatter(fresh["nitrogen"], fresh["grain"])
 for degree in (2, 16):
     fresh_plot.plot(grid["nitrogen"], cw.fit(f"grain ~ poly(nitrogen, {degree})", fresh).predict(grid))
 fresh_plot.set(xlabel="Nitrogen", ylabel="Grain");
-```
 
-```{code-cell} ipython3
-:question: fresh_plot
-:mistake: no-wiggly
-
+# %% question="fresh_plot" mistake="no-wiggly"
 grid = pd.DataFrame({"nitrogen": np.linspace(0, 240, 200)})
 fig, fresh_plot = plt.subplots()
 fresh_plot.scatter(fresh["nitrogen"], fresh["grain"])
 fresh_plot.plot(grid["nitrogen"], quadratic.predict(grid))
 fresh_plot.set(xlabel="Nitrogen", ylabel="Grain");
-```
 
-```{code-cell} ipython3
-:question: best_model
-:mistake: best-on-trial
-
+# %% question="best_model" mistake="best-on-trial"
 best_model = "wiggly"  # it has the highest R-squared
-```
 
-```{code-cell} ipython3
-:question: best_model
-:mistake: simplest
-
+# %% question="best_model" mistake="simplest"
 best_model = "line"  # simple models do not overfit
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-
+# %% question="loo_errors"
 loo_errors = cw.errors_by_degree(trial, "nitrogen", "grain", [2, 3])["loo"]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: training
-
+# %% question="loo_errors" mistake="training"
 cubic = cw.fit("grain ~ poly(nitrogen, 3)", trial)
 loo_errors = [(quadratic.resid**2).mean(), (cubic.resid**2).mean()]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: hold-out
-
+# %% question="loo_errors" mistake="hold-out"
 loo_errors = cw.errors_by_degree(trial, "nitrogen", "grain", [2, 3], holdout=fresh)["holdout"]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: sum
-
+# %% question="loo_errors" mistake="sum"
 cubic = cw.fit("grain ~ poly(nitrogen, 3)", trial)
 loo_errors = [(model.get_influence().resid_press ** 2).sum() for model in (quadratic, cubic)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: one-degree-up
-
+# %% question="loo_errors" mistake="one-degree-up"
 loo_errors = cw.errors_by_degree(trial, "nitrogen", "grain", range(1, 9))["loo"].iloc[2:4]
-```
 
-```{code-cell} ipython3
-:question: perfect_fit
-:mistake: degree-n
-
+# %% question="perfect_fit" mistake="degree-n"
 perfect_fit = [25, 24]
-```
 
-```{code-cell} ipython3
-:question: perfect_fit
-:mistake: turn-for-each-degree
-
+# %% question="perfect_fit" mistake="turn-for-each-degree"
 perfect_fit = [24, 24]
-```
 
-```{code-cell} ipython3
-:question: perfect_fit
-:mistake: inflections
-
+# %% question="perfect_fit" mistake="inflections"
 perfect_fit = [24, 22]
-```
 
-```{code-cell} ipython3
-:question: at_300
-
+# %% question="at_300"
 at_300 = [cw.polynomial(model, "nitrogen")(300) for model in (quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: at_300
-
+# %% question="at_300"
 at_300 = [model.predict(pd.DataFrame({"nitrogen": [300]})) for model in (quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: at_300
-:mistake: poly-as-powers
-
+# %% question="at_300" mistake="poly-as-powers"
 at_300 = [sum(b * 300.0**power for power, b in enumerate(model.params)) for model in (quadratic, wiggly)]
-```
 
-```{code-cell} ipython3
-:question: at_300
-:mistake: edge-of-grid
-
+# %% question="at_300" mistake="edge-of-grid"
 at_300 = [np.interp(300, trial["nitrogen"], model.fittedvalues) for model in (quadratic, wiggly)]
-```
 
-## Written answers, for the simulated class
+# %% [markdown] question="reading"
+# R² goes up with the degree on the trial, but it always does. The line leaves an arch in its residuals, so it misses the
+# bend. On the fresh fields the quadratic has the smallest error, because degree 16 chased noise that did not come back. So
+# the wiggly model is not better. It is still linear in its coefficients. I would not predict at 300, which is beyond every dose that we tried.
 
-+++ {"question": "reading"}
-
-R² goes up with the degree on the trial, but it always does. The line leaves an arch in its residuals, so it misses the
-bend. On the fresh fields the quadratic has the smallest error, because degree 16 chased noise that did not come back. So
-the wiggly model is not better. It is still linear in its coefficients. I would not predict at 300, which is beyond every dose that we tried.
-
-+++ {"question": "reading"}
-
-The wiggly model explains the most variance, so it is the most accurate. It did worse on the fresh fields because they
-are different fields. The farmer should use the quadratic's prediction, since it looks more realistic.
+# %% [markdown] question="reading"
+# The wiggly model explains the most variance, so it is the most accurate. It did worse on the fresh fields because they
+# are different fields. The farmer should use the quadratic's prediction, since it looks more realistic.

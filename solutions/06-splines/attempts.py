@@ -1,275 +1,130 @@
----
-jupytext:
-  text_representation:
-    extension: .md
-    format_name: myst
-kernelspec:
-  display_name: Python 3 (ipykernel)
-  language: python
-  name: python3
----
+# Sample attempts at the splines week, as students might write them.
+# One with no `mistake` is another right way. Written ones are for the simulated class.
 
-# Sample attempts: splines
-
-Answers as students might write them. One with no `mistake` is another right way.
-
-## The lesson
-
-```{code-cell} ipython3
-:question: slope_above
-
+# %% question="slope_above"
 slope_above = cw.simple_trends(joined, "ratio", 70)["slope"].iloc[1]
-```
 
-```{code-cell} ipython3
-:question: slope_above
-:mistake: change
-
+# %% question="slope_above" mistake="change"
 slope_above = joined.params.iloc[2]
-```
 
-```{code-cell} ipython3
-:question: slope_above
-:mistake: below
-
+# %% question="slope_above" mistake="below"
 slope_above = joined.params["ratio"]
-```
 
-```{code-cell} ipython3
-:question: slope_above
-:mistake: subtracted
-
+# %% question="slope_above" mistake="subtracted"
 slope_above = joined.params.iloc[1] - joined.params.iloc[2]
-```
 
-```{code-cell} ipython3
-:question: concrete_jump_p
-
+# %% question="concrete_jump_p"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", concrete)
 concrete_jump_p = cw.jump(broken, "ratio", 70)["p"]
-```
 
-```{code-cell} ipython3
-:question: concrete_jump_p
-:mistake: against-the-line
-
+# %% question="concrete_jump_p" mistake="against-the-line"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", concrete)
 concrete_jump_p = cw.compare(line, broken)["p"].iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: concrete_jump_p
-:mistake: indicator
-
+# %% question="concrete_jump_p" mistake="indicator"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", concrete)
 concrete_jump_p = broken.pvalues["I(ratio > 70)[T.True]"]
-```
 
-```{code-cell} ipython3
-:question: counted_bic
-
+# %% question="counted_bic"
 counted_bic = -2 * searched.llf + 4 * np.log(79)
-```
 
-```{code-cell} ipython3
-:question: counted_bic
-:mistake: as-printed
-
+# %% question="counted_bic" mistake="as-printed"
 counted_bic = searched.bic
-```
 
-```{code-cell} ipython3
-:question: counted_bic
-:mistake: aic-penalty
-
+# %% question="counted_bic" mistake="aic-penalty"
 counted_bic = searched.bic + 2
-```
 
-```{code-cell} ipython3
-:question: counted_bic
-:mistake: r-scale
-
+# %% question="counted_bic" mistake="r-scale"
 counted_bic = -2 * searched.llf + 5 * np.log(79)
-```
 
-```{code-cell} ipython3
-:question: rebound_slope
-
+# %% question="rebound_slope"
 rebound_slope = cw.simple_trends(linear_spline, "times", knots)["slope"].iloc[2]
-```
 
-```{code-cell} ipython3
-:question: rebound_slope
-:mistake: change
-
+# %% question="rebound_slope" mistake="change"
 rebound_slope = linear_spline.params["hinge(times, 20)"]
-```
 
-```{code-cell} ipython3
-:question: rebound_slope
-:mistake: skipped-hinge
-
+# %% question="rebound_slope" mistake="skipped-hinge"
 rebound_slope = linear_spline.params["times"] + linear_spline.params["hinge(times, 20)"]
-```
 
-```{code-cell} ipython3
-:question: rebound_slope
-:mistake: hinges-only
-
+# %% question="rebound_slope" mistake="hinges-only"
 rebound_slope = linear_spline.params["hinge(times, 15)"] + linear_spline.params["hinge(times, 20)"]
-```
 
-```{code-cell} ipython3
-:question: quadratic_spline
-
+# %% question="quadratic_spline"
 quadratic_spline = cw.fit("accel ~ times + I(times**2) + truncated_powers(times, knots, 2)", mcycle)
-```
 
-```{code-cell} ipython3
-:question: quadratic_spline
-:mistake: cubic
-
+# %% question="quadratic_spline" mistake="cubic"
 quadratic_spline = cw.fit("accel ~ bspline(times, knots=knots)", mcycle)
-```
 
-```{code-cell} ipython3
-:question: quadratic_spline
-:mistake: no-square
-
+# %% question="quadratic_spline" mistake="no-square"
 quadratic_spline = cw.fit("accel ~ times + truncated_powers(times, knots, 2)", mcycle)
-```
 
-## The assignment
-
-```{code-cell} ipython3
-:question: joined
-
+# %% question="joined"
 mixes["past_70"] = (mixes["ratio"] - 70).clip(lower=0)
 joined = smf.ols("strength ~ ratio + past_70", data=mixes).fit()
-```
 
-```{code-cell} ipython3
-:question: joined
-
+# %% question="joined"
 joined = smf.ols("strength ~ bs(ratio, knots=[70], degree=1)", data=mixes).fit()
-```
 
-```{code-cell} ipython3
-:question: joined
-
+# %% question="joined"
 joined = cw.fit("strength ~ np.minimum(ratio, 70) + np.maximum(ratio, 70)", mixes.sort_values("ratio"))
-```
 
-```{code-cell} ipython3
-:question: joined
-:mistake: hinge-alone
-
+# %% question="joined" mistake="hinge-alone"
 joined = cw.fit("strength ~ hinge(ratio, 70)", mixes)
-```
 
-```{code-cell} ipython3
-:question: joined
-:mistake: broken
-
+# %% question="joined" mistake="broken"
 joined = cw.fit("strength ~ ratio * I(ratio > 70)", mixes)
-```
 
-```{code-cell} ipython3
-:question: joined
-:mistake: knot-not-subtracted
-
+# %% question="joined" mistake="knot-not-subtracted"
 joined = cw.fit("strength ~ ratio + I(ratio * (ratio > 70))", mixes)
-```
 
-```{code-cell} ipython3
-:question: joined
-:mistake: step
-
+# %% question="joined" mistake="step"
 joined = cw.fit("strength ~ ratio + I(ratio > 70)", mixes)
-```
 
-```{code-cell} ipython3
-:question: slopes
-
+# %% question="slopes"
 b0, b1, b2 = joined.params
 slopes = [b1, b1 + b2]
-```
 
-```{code-cell} ipython3
-:question: slopes
-:mistake: change-as-slope
-
+# %% question="slopes" mistake="change-as-slope"
 b0, b1, b2 = joined.params
 slopes = [b1, b2]
-```
 
-```{code-cell} ipython3
-:question: slopes
-:mistake: change-subtracted
-
+# %% question="slopes" mistake="change-subtracted"
 b0, b1, b2 = joined.params
 slopes = [b1, b1 - b2]
-```
 
-```{code-cell} ipython3
-:question: jump_p
-
+# %% question="jump_p"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", mixes)
 jump_p = cw.compare(joined, broken)["p"].iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: jump_p
-
+# %% question="jump_p"
 broken = smf.ols("strength ~ I(ratio - 70) * I(ratio >= 70)", data=mixes).fit()
 jump_p = broken.pvalues["I(ratio >= 70)[T.True]"]
-```
 
-```{code-cell} ipython3
-:question: jump_p
-:mistake: against-the-line
-
+# %% question="jump_p" mistake="against-the-line"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", mixes)
 jump_p = cw.compare(cw.fit("strength ~ ratio", mixes), broken)["p"].iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: jump_p
-:mistake: gap-at-zero
-
+# %% question="jump_p" mistake="gap-at-zero"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", mixes)
 jump_p = broken.pvalues["I(ratio > 70)[T.True]"]
-```
 
-```{code-cell} ipython3
-:question: jump_p
-:mistake: change-of-slope
-
+# %% question="jump_p" mistake="change-of-slope"
 broken = cw.fit("strength ~ ratio * I(ratio > 70)", mixes)
 jump_p = broken.pvalues.iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: knot
-
+# %% question="knot"
 grid = np.arange(50, 130, 0.1)
 x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 knot = grid[rss.argmin()]
-```
 
-```{code-cell} ipython3
-:question: knot
-
+# %% question="knot"
 grid = np.arange(50, 130, 0.1)
 x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 knot = grid[rss < 1.0009 * rss.min()].max()  # not the best knot, but it fits about as well
-```
 
-```{code-cell} ipython3
-:question: knot
-
+# %% question="knot"
 from scipy import optimize
 
 def two_lines(x, b0, b1, b2, k):
@@ -278,87 +133,49 @@ def two_lines(x, b0, b1, b2, k):
 x, y = mixes["ratio"], mixes["strength"]
 tries = [optimize.curve_fit(two_lines, x, y, p0=[80, -0.6, 0.5, start])[0] for start in range(60, 101, 5)]
 knot = min(tries, key=lambda b: ((y - two_lines(x, *b)) ** 2).sum())[3]
-```
 
-```{code-cell} ipython3
-:question: knot
-:mistake: stopped-short
-
+# %% question="knot" mistake="stopped-short"
 knot = 100  # where the scatter plot seems to level off
-```
 
-```{code-cell} ipython3
-:question: knot
-:mistake: claimed-knot
-
+# %% question="knot" mistake="claimed-knot"
 knot = 70
-```
 
-```{code-cell} ipython3
-:question: knot
-:mistake: position-in-grid
-
+# %% question="knot" mistake="position-in-grid"
 grid = np.arange(50, 130, 0.1)
 x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 knot = rss.argmin()
-```
 
-```{code-cell} ipython3
-:question: knot
-:mistake: worst-knot
-
+# %% question="knot" mistake="worst-knot"
 grid = np.arange(50, 130, 0.1)
 x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 knot = grid[rss.argmax()]
-```
 
-```{code-cell} ipython3
-:question: knot
-:mistake: the-rss
-
+# %% question="knot" mistake="the-rss"
 grid = np.arange(50, 130, 0.1)
 x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 knot = rss.min()
-```
 
-```{code-cell} ipython3
-:question: adjusted_r2
-
+# %% question="adjusted_r2"
 found = cw.best_knot(mixes, "ratio", "strength")
 adjusted_r2 = round(1 - (found.rss / found.df) / mixes["strength"].var(), 4)
-```
 
-```{code-cell} ipython3
-:question: adjusted_r2
-:mistake: knot-not-counted
-
+# %% question="adjusted_r2" mistake="knot-not-counted"
 searched = cw.fit(f"strength ~ ratio + hinge(ratio, {knot})", mixes)
 adjusted_r2 = searched.rsquared_adj
-```
 
-```{code-cell} ipython3
-:question: adjusted_r2
-:mistake: not-adjusted
-
+# %% question="adjusted_r2" mistake="not-adjusted"
 searched = cw.fit(f"strength ~ ratio + hinge(ratio, {knot})", mixes)
 adjusted_r2 = searched.rsquared
-```
 
-```{code-cell} ipython3
-:question: adjusted_r2
-:mistake: one-too-many
-
+# %% question="adjusted_r2" mistake="one-too-many"
 searched = cw.fit(f"strength ~ ratio + hinge(ratio, {knot})", mixes)
 n, p = 180, 4
 adjusted_r2 = 1 - (1 - searched.rsquared) * (n - 1) / (n - p - 1)
-```
 
-```{code-cell} ipython3
-:question: knot_interval
-
+# %% question="knot_interval"
 from scipy import stats
 
 grid = np.arange(50, 130, 0.1)
@@ -366,234 +183,125 @@ x, y = mixes["ratio"].to_numpy(), mixes["strength"].to_numpy()
 rss = np.array([np.linalg.lstsq(np.column_stack([x**0, x, np.maximum(x - k, 0)]), y)[1][0] for k in grid])
 inside = grid[rss <= rss.min() * (1 + stats.f.ppf(0.90, 1, 176) / 176)]
 knot_interval = [inside.min(), inside.max()]
-```
 
-```{code-cell} ipython3
-:question: knot_interval
-:mistake: level-95
-
+# %% question="knot_interval" mistake="level-95"
 knot_interval = cw.best_knot(mixes, "ratio", "strength").profile_interval
-```
 
-```{code-cell} ipython3
-:question: knot_interval
-:mistake: wald
-
+# %% question="knot_interval" mistake="wald"
 knot_interval = cw.best_knot(mixes, "ratio", "strength", level=0.90).wald_interval
-```
 
-```{code-cell} ipython3
-:question: claim
-:mistake: interval-misread
-
+# %% question="claim" mistake="interval-misread"
 claim = "ruled out" if knot_interval[0] <= 70 <= knot_interval[1] else "not ruled out"
-```
 
-```{code-cell} ipython3
-:question: claim
-:mistake: confirmed
-
+# %% question="claim" mistake="confirmed"
 claim = "Confirmed"  # the hinge at 70 was significant
-```
 
-```{code-cell} ipython3
-:question: spline
-
+# %% question="spline"
 spline = cw.fit("accel ~ poly(times, 3) + truncated_powers(times, crash_knots)", crash)
-```
 
-```{code-cell} ipython3
-:question: spline
-
+# %% question="spline"
 spline = smf.ols("accel ~ bs(times, knots=crash_knots, lower_bound=0, upper_bound=60)", data=crash).fit()
-```
 
-```{code-cell} ipython3
-:question: spline
-:mistake: truncated-terms-alone
-
+# %% question="spline" mistake="truncated-terms-alone"
 spline = cw.fit("accel ~ truncated_powers(times, crash_knots)", crash)
-```
 
-```{code-cell} ipython3
-:question: spline
-:mistake: no-square-or-cube
-
+# %% question="spline" mistake="no-square-or-cube"
 spline = cw.fit("accel ~ times + truncated_powers(times, crash_knots)", crash)
-```
 
-```{code-cell} ipython3
-:question: spline
-:mistake: linear-spline
-
+# %% question="spline" mistake="linear-spline"
 spline = cw.fit("accel ~ times + hinge(times, 14) + hinge(times, 21) + hinge(times, 27) + hinge(times, 33) + hinge(times, 42)", crash)
-```
 
-```{code-cell} ipython3
-:question: spline
-:mistake: quantile-knots
-
+# %% question="spline" mistake="quantile-knots"
 spline = cw.fit("accel ~ bspline(times, df=8)", crash)
-```
 
-```{code-cell} ipython3
-:question: spline
-:mistake: lesson-knots
-
+# %% question="spline" mistake="lesson-knots"
 spline = cw.fit("accel ~ bspline(times, knots=[15, 20, 30, 40])", crash)
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-
+# %% question="loo_errors"
 polynomial = cw.fit("accel ~ poly(times, 8)", crash)
 loo_errors = [np.mean(model.get_influence().resid_press ** 2) for model in (spline, polynomial)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-
+# %% question="loo_errors"
 terms = " + ".join(f"I(standardize(times)**{power})" for power in range(1, 9))
 polynomial = smf.ols(f"accel ~ {terms}", data=crash).fit()
 loo_errors = [np.mean(model.get_influence().resid_press ** 2) for model in (spline, polynomial)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: degree-too-high
-
+# %% question="loo_errors" mistake="degree-too-high"
 polynomial = cw.fit("accel ~ poly(times, 9)", crash)
 loo_errors = [cw.loo_error(spline), cw.loo_error(polynomial)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: degree-too-low
-
+# %% question="loo_errors" mistake="degree-too-low"
 polynomial = cw.fit("accel ~ poly(times, 7)", crash)
 loo_errors = [cw.loo_error(spline), cw.loo_error(polynomial)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: cubic-polynomial
-
+# %% question="loo_errors" mistake="cubic-polynomial"
 polynomial = cw.fit("accel ~ poly(times, 3)", crash)
 loo_errors = [cw.loo_error(spline), cw.loo_error(polynomial)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: training-error
-
+# %% question="loo_errors" mistake="training-error"
 polynomial = cw.fit("accel ~ poly(times, 8)", crash)
 loo_errors = [np.mean(spline.resid**2), np.mean(polynomial.resid**2)]
-```
 
-```{code-cell} ipython3
-:question: loo_errors
-:mistake: root
-
+# %% question="loo_errors" mistake="root"
 polynomial = cw.fit("accel ~ poly(times, 8)", crash)
 loo_errors = np.sqrt([cw.loo_error(spline), cw.loo_error(polynomial)])
-```
 
-```{code-cell} ipython3
-:question: contest_plot
-
+# %% question="contest_plot"
 grid = pd.DataFrame({"times": np.linspace(crash["times"].min(), crash["times"].max(), 100)})
 fig, contest_plot = plt.subplots()
 contest_plot.scatter(crash["times"], crash["accel"])
 contest_plot.plot(grid["times"], spline.predict(grid))
 contest_plot.plot(grid["times"], polynomial.predict(grid), "--")
 contest_plot.set(xlabel="Time (ms)", ylabel="Acceleration (g)");
-```
 
-```{code-cell} ipython3
-:question: contest_plot
-
+# %% question="contest_plot"
 fig, contest_plot = plt.subplots()
 contest_plot.scatter(crash["times"], crash["accel"])
 contest_plot.plot(crash["times"], spline.fittedvalues)
 contest_plot.plot(crash["times"], polynomial.fittedvalues, "--")
 contest_plot.set(xlabel="Time (ms)", ylabel="Acceleration (g)");
-```
 
-```{code-cell} ipython3
-:question: contest_plot
-:mistake: no-points
-
+# %% question="contest_plot" mistake="no-points"
 grid = pd.DataFrame({"times": np.linspace(crash["times"].min(), crash["times"].max(), 100)})
 fig, contest_plot = plt.subplots()
 contest_plot.plot(grid["times"], spline.predict(grid))
 contest_plot.plot(grid["times"], polynomial.predict(grid), "--")
 contest_plot.set(xlabel="Time (ms)", ylabel="Acceleration (g)");
-```
 
-```{code-cell} ipython3
-:question: contest_plot
-:mistake: no-polynomial
-
+# %% question="contest_plot" mistake="no-polynomial"
 grid = pd.DataFrame({"times": np.linspace(crash["times"].min(), crash["times"].max(), 100)})
 fig, contest_plot = plt.subplots()
 contest_plot.scatter(crash["times"], crash["accel"])
 contest_plot.plot(grid["times"], spline.predict(grid))
 contest_plot.set(xlabel="Time (ms)", ylabel="Acceleration (g)");
-```
 
-```{code-cell} ipython3
-:question: contest_plot
-:mistake: no-spline
-
+# %% question="contest_plot" mistake="no-spline"
 grid = pd.DataFrame({"times": np.linspace(crash["times"].min(), crash["times"].max(), 100)})
 fig, contest_plot = plt.subplots()
 contest_plot.scatter(crash["times"], crash["accel"])
 contest_plot.plot(grid["times"], polynomial.predict(grid), "--")
 contest_plot.set(xlabel="Time (ms)", ylabel="Acceleration (g)");
-```
 
-```{code-cell} ipython3
-:question: natural
-
+# %% question="natural"
 natural = smf.ols("accel ~ cr(times, knots=[14, 21, 27, 33, 42]) - 1", data=crash).fit()
-```
 
-```{code-cell} ipython3
-:question: natural
-
+# %% question="natural"
 natural = smf.ols("accel ~ cr(times, knots=crash_knots)", data=crash).fit()  # warns of the repeated intercept
-```
 
-```{code-cell} ipython3
-:question: natural
-:mistake: ordinary-spline
-
+# %% question="natural" mistake="ordinary-spline"
 natural = cw.fit("accel ~ bs(times, knots=crash_knots)", crash)
-```
 
-```{code-cell} ipython3
-:question: natural
-:mistake: automatic-knots
-
+# %% question="natural" mistake="automatic-knots"
 natural = cw.fit("accel ~ cr(times, df=6, constraints='center')", crash)
-```
 
-```{code-cell} ipython3
-:question: natural
-:mistake: df-for-knots
-
+# %% question="natural" mistake="df-for-knots"
 natural = cw.fit("accel ~ cr(times, df=5, constraints='center')", crash)
-```
 
-## Written answers, for the simulated class
+# %% [markdown] question="write_up"
+# I fitted two joined lines to the 28-day strength of 180 blended mixes. Strength falls steeply with the water-to-cement ratio at
+# first, and much more slowly later. My best knot was above the supplier's 70, but its 90% interval is wide. I counted the knot as a
+# fourth parameter. A smooth curve might fit as well, and the mixes also differ in slag and fly ash.
 
-+++ {"question": "write_up"}
-
-I fitted two joined lines to the 28-day strength of 180 blended mixes. Strength falls steeply with the water-to-cement ratio at
-first, and much more slowly later. My best knot was above the supplier's 70, but its 90% interval is wide. I counted the knot as a
-fourth parameter. A smooth curve might fit as well, and the mixes also differ in slag and fly ash.
-
-+++ {"question": "write_up"}
-
-The hinge was significant, which proves that the knot is at 70. Its coefficient is positive, so adding water above 70 makes the
-concrete stronger.
+# %% [markdown] question="write_up"
+# The hinge was significant, which proves that the knot is at 70. Its coefficient is positive, so adding water above 70 makes the
+# concrete stronger.

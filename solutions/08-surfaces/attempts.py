@@ -1,251 +1,112 @@
----
-jupytext:
-  text_representation:
-    extension: .md
-    format_name: myst
-kernelspec:
-  display_name: Python 3 (ipykernel)
-  language: python
-  name: python3
----
+# Sample attempts at the surfaces week, as students might write them.
+# One with no `mistake` is another right way. Written ones are for the simulated class.
 
-# Sample attempts: surfaces
-
-Answers as students might write them. One with no `mistake` is another right way.
-
-## The lesson
-
-```{code-cell} ipython3
-:question: additive_one
-:mistake: straight-slices
-
+# %% question="additive_one" mistake="straight-slices"
 additive_one = "A"
-```
 
-```{code-cell} ipython3
-:question: additive_one
-:mistake: hidden-product
-
+# %% question="additive_one" mistake="hidden-product"
 additive_one = "c"
-```
 
-```{code-cell} ipython3
-:question: best_time
-
+# %% question="best_time"
 best_time = 28.1
-```
 
-```{code-cell} ipython3
-:question: best_time
-:mistake: still-coded
-
+# %% question="best_time" mistake="still-coded"
 b0, b1, b2, b11, b22, b12 = surface.params
 best_time = -(b2 + b12) / (2 * b22)
-```
 
-```{code-cell} ipython3
-:question: best_time
-:mistake: no-product
-
+# %% question="best_time" mistake="no-product"
 b0, b1, b2, b11, b22, b12 = surface.params
 best_time = 30 + 10 * -b2 / (2 * b22)
-```
 
-```{code-cell} ipython3
-:question: best_time
-:mistake: raw-temperature
-
+# %% question="best_time" mistake="raw-temperature"
 b0, b1, b2, b11, b22, b12 = surface.params
 best_time = 30 + 10 * -(b2 + b12 * 200) / (2 * b22)
-```
 
-```{code-cell} ipython3
-:question: its_kind
-:mistake: not-halved
-
+# %% question="its_kind" mistake="not-halved"
 its_kind = "saddle"  # eigvalsh([[-1, 3], [3, -4]]) has both signs
-```
 
-```{code-cell} ipython3
-:question: its_kind
-:mistake: upside-down
-
+# %% question="its_kind" mistake="upside-down"
 its_kind = "minimum"
-```
 
-```{code-cell} ipython3
-:question: log_product_p
-:mistake: not-logged
-
+# %% question="log_product_p" mistake="not-logged"
 log_product_p = mixes.pvalues["cement:water"]
-```
 
-```{code-cell} ipython3
-:question: log_product_p
-:mistake: no-squares
-
+# %% question="log_product_p" mistake="no-squares"
 log_product_p = cw.fit("log(strength) ~ cement * water", concrete).pvalues["cement:water"]
-```
 
-```{code-cell} ipython3
-:question: method
-:mistake: joined
-
+# %% question="method" mistake="joined"
 method = "joined line"
-```
 
-```{code-cell} ipython3
-:question: method
-:mistake: polynomial
-
+# %% question="method" mistake="polynomial"
 method = "quadratic"
-```
 
-```{code-cell} ipython3
-:question: method
-:mistake: spline
-
+# %% question="method" mistake="spline"
 method = "cubic spline"
-```
 
-## The assignment
-
-```{code-cell} ipython3
-:question: additive
-
+# %% question="additive"
 additive = cw.fit("recovery ~ poly(temp, 2) + poly(time, 2)", batches)
-```
 
-```{code-cell} ipython3
-:question: additive
-:mistake: plane
-
+# %% question="additive" mistake="plane"
 additive = smf.ols("recovery ~ temp + temp**2 + time + time**2", data=batches).fit()
-```
 
-```{code-cell} ipython3
-:question: additive
-:mistake: squares-alone
-
+# %% question="additive" mistake="squares-alone"
 additive = cw.fit("recovery ~ I(temp**2) + I(time**2)", batches)
-```
 
-```{code-cell} ipython3
-:question: additive
-:mistake: with-product
-:also_loses: [additive_f]
-
+# %% question="additive" mistake="with-product" also_loses=["additive_f"]
 additive = cw.fit("recovery ~ temp * time + I(temp**2) + I(time**2)", batches)
-```
 
-```{code-cell} ipython3
-:question: surface
-
+# %% question="surface"
 surface = cw.fit("recovery ~ poly(time, 2) + poly(temp, 2) + temp:time", batches)
-```
 
-```{code-cell} ipython3
-:question: surface
-
+# %% question="surface"
 surface = smf.ols("recovery ~ center(temp) * center(time) + I(center(temp)**2) + I(center(time)**2)", data=batches).fit()
-```
 
-```{code-cell} ipython3
-:question: surface
-:mistake: no-squares
-:also_loses: [additive_f, rush_temp]
-
+# %% question="surface" mistake="no-squares" also_loses=["additive_f", "rush_temp"]
 surface = smf.ols("recovery ~ (temp + time)**2", data=batches).fit()
-```
 
-```{code-cell} ipython3
-:question: surface
-:mistake: every-product
-:also_loses: [level_point]
-
+# %% question="surface" mistake="every-product" also_loses=["level_point"]
 surface = cw.fit("recovery ~ poly(temp, 2) * poly(time, 2)", batches)
-```
 
-```{code-cell} ipython3
-:question: surface
-:mistake: sum-squared
-:also_loses: [additive_f, level_point]
-
+# %% question="surface" mistake="sum-squared" also_loses=["additive_f", "level_point"]
 surface = cw.fit("recovery ~ temp + time + I((temp + time)**2)", batches)
-```
 
-```{code-cell} ipython3
-:question: plane_f
-
+# %% question="plane_f"
 plane = cw.fit("recovery ~ temp + time", batches)
 plane_f = surface.compare_f_test(plane)[0]
-```
 
-```{code-cell} ipython3
-:question: plane_f
-:mistake: overall-f
-
+# %% question="plane_f" mistake="overall-f"
 plane_f = surface.fvalue
-```
 
-```{code-cell} ipython3
-:question: plane_f
-:mistake: squares-only
-
+# %% question="plane_f" mistake="squares-only"
 plane = cw.fit("recovery ~ temp + time", batches)
 plane_f = cw.compare(plane, additive, surface)["f"].iloc[1]
-```
 
-```{code-cell} ipython3
-:question: plane_f
-:mistake: product-only
-
+# %% question="plane_f" mistake="product-only"
 plane = cw.fit("recovery ~ temp + time", batches)
 plane_f = cw.compare(plane, additive, surface)["f"].iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: plane_f
-:mistake: one-term
-
+# %% question="plane_f" mistake="one-term"
 plane = cw.fit("recovery ~ temp + time", batches)
 plane_f = (surface.rsquared - plane.rsquared) / ((1 - surface.rsquared) / surface.df_resid)
-```
 
-```{code-cell} ipython3
-:question: additive_f
-
+# %% question="additive_f"
 additive_f = surface.tvalues["temp:time"] ** 2
-```
 
-```{code-cell} ipython3
-:question: additive_f
-:mistake: t
-
+# %% question="additive_f" mistake="t"
 additive_f = surface.tvalues["temp:time"]
-```
 
-```{code-cell} ipython3
-:question: additive_f
-:mistake: smaller-error
-
+# %% question="additive_f" mistake="smaller-error"
 additive_f = (surface.rsquared - additive.rsquared) / ((1 - additive.rsquared) / additive.df_resid)
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-
+# %% question="contour_plot"
 temps, times = np.meshgrid(np.linspace(40, 90, 25), np.linspace(20, 100, 25))
 grid = pd.DataFrame({"temp": temps.ravel(), "time": times.ravel()})
 heights = surface.predict(grid).to_numpy().reshape(temps.shape)
 fig, contour_plot = plt.subplots()
 contour_plot.clabel(contour_plot.contour(temps, times, heights))
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-
+# %% question="contour_plot"
 temps, times = np.meshgrid(np.linspace(35, 95, 100), np.linspace(10, 110, 80))
 grid = pd.DataFrame({"temp": temps.ravel(), "time": times.ravel()})
 heights = surface.predict(grid).to_numpy().reshape(temps.shape)
@@ -253,328 +114,178 @@ fig, contour_plot = plt.subplots()
 fig.colorbar(contour_plot.contourf(temps, times, heights, levels=30), label="Recovery (%)")
 contour_plot.scatter(batches["temp"], batches["time"], color="black")
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-:mistake: additive
-
+# %% question="contour_plot" mistake="additive"
 contour_plot = cw.plot_contour(additive, "temp", "time")
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-:mistake: transposed
-
+# %% question="contour_plot" mistake="transposed"
 temps, times = np.linspace(40, 90, 50), np.linspace(20, 100, 50)
 grid = pd.DataFrame([(temp, time) for temp in temps for time in times], columns=["temp", "time"])
 fig, contour_plot = plt.subplots()
 contour_plot.contourf(temps, times, surface.predict(grid).to_numpy().reshape(50, 50))
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-:mistake: axes-swapped
-
+# %% question="contour_plot" mistake="axes-swapped"
 contour_plot = cw.plot_contour(surface, "time", "temp")
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-:mistake: coded-axes
-
+# %% question="contour_plot" mistake="coded-axes"
 temps, times = np.meshgrid(np.linspace(40, 90, 60), np.linspace(20, 100, 50))
 grid = pd.DataFrame({"temp": temps.ravel(), "time": times.ravel()})
 heights = surface.predict(grid).to_numpy().reshape(temps.shape)
 fig, contour_plot = plt.subplots()
 contour_plot.contour((temps - 65) / 25, (times - 60) / 40, heights)
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: contour_plot
-:mistake: observed-means
-
+# %% question="contour_plot" mistake="observed-means"
 means = batches.pivot_table("recovery", index="time", columns="temp")
 fig, contour_plot = plt.subplots()
 contour_plot.contourf(means.columns, means.index, means)
 contour_plot.set(xlabel="Temperature (°C)", ylabel="Time (minutes)");
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-
+# %% question="temp_slope"
 b0, b1, b2, b11, b22, b12 = surface.params
 temp_slope = b1 + 2 * b11 * 70 + b12 * 80
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-
+# %% question="temp_slope"
 nearby = surface.predict(pd.DataFrame({"temp": [69.5, 70.5], "time": 80}))
 temp_slope = nearby[1] - nearby[0]
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-:mistake: b1-alone
-
+# %% question="temp_slope" mistake="b1-alone"
 temp_slope = surface.params["temp"]
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-:mistake: no-product
-
+# %% question="temp_slope" mistake="no-product"
 b0, b1, b2, b11, b22, b12 = surface.params
 temp_slope = b1 + 2 * b11 * 70
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-:mistake: no-two
-
+# %% question="temp_slope" mistake="no-two"
 b0, b1, b2, b11, b22, b12 = surface.params
 temp_slope = b1 + b11 * 70 + b12 * 80
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-:mistake: along-time
-
+# %% question="temp_slope" mistake="along-time"
 b0, b1, b2, b11, b22, b12 = surface.params
 temp_slope = b2 + 2 * b22 * 80 + b12 * 70
-```
 
-```{code-cell} ipython3
-:question: temp_slope
-:mistake: per-coded-unit
-
+# %% question="temp_slope" mistake="per-coded-unit"
 batches["x1"] = (batches["temp"] - 65) / 25
 batches["x2"] = (batches["time"] - 60) / 40
 b0, b1, b2, b11, b22, b12 = cw.fit("recovery ~ x1 + x2 + I(x1**2) + I(x2**2) + x1:x2", batches).params
 temp_slope = b1 + 2 * b11 * 0.2 + b12 * 0.5
-```
 
-```{code-cell} ipython3
-:question: rush_temp
-
+# %% question="rush_temp"
 rush_temp = cw.turning_points(surface, "temp", at={"time": 40})["x"].iloc[0]
-```
 
-```{code-cell} ipython3
-:question: rush_temp
-:mistake: no-product
-
+# %% question="rush_temp" mistake="no-product"
 b0, b1, b2, b11, b22, b12 = surface.params
 rush_temp = -b1 / (2 * b11)
-```
 
-```{code-cell} ipython3
-:question: rush_temp
-:mistake: no-two
-
+# %% question="rush_temp" mistake="no-two"
 b0, b1, b2, b11, b22, b12 = surface.params
 rush_temp = -(b1 + b12 * 40) / b11
-```
 
-```{code-cell} ipython3
-:question: rush_temp
-:mistake: stationary-point
-
+# %% question="rush_temp" mistake="stationary-point"
 rush_temp = cw.stationary_point(surface, "temp", "time").location[0]
-```
 
-```{code-cell} ipython3
-:question: coded
-
+# %% question="coded"
 batches["x1"] = 2 * (batches["temp"] - 40) / 50 - 1
 batches["x2"] = 2 * (batches["time"] - 20) / 80 - 1
 coded = smf.ols("recovery ~ x2 * x1 + I(x2**2) + I(x1**2)", data=batches).fit()
-```
 
-```{code-cell} ipython3
-:question: coded
-:mistake: whole-range
-
+# %% question="coded" mistake="whole-range"
 batches["x1"] = (batches["temp"] - 65) / 50
 batches["x2"] = (batches["time"] - 60) / 80
 coded = cw.fit("recovery ~ x1 + x2 + I(x1**2) + I(x2**2) + x1:x2", batches)
-```
 
-```{code-cell} ipython3
-:question: coded
-:mistake: centred-only
-
+# %% question="coded" mistake="centred-only"
 batches["x1"] = batches["temp"] - 65
 batches["x2"] = batches["time"] - 60
 coded = cw.fit("recovery ~ x1 + x2 + I(x1**2) + I(x2**2) + x1:x2", batches)
-```
 
-```{code-cell} ipython3
-:question: coded
-:mistake: z-scores
-
+# %% question="coded" mistake="z-scores"
 batches["x1"] = (batches["temp"] - batches["temp"].mean()) / batches["temp"].std()
 batches["x2"] = (batches["time"] - batches["time"].mean()) / batches["time"].std()
 coded = cw.fit("recovery ~ x1 + x2 + I(x1**2) + I(x2**2) + x1:x2", batches)
-```
 
-```{code-cell} ipython3
-:question: coded
-:mistake: lesson-codes
-
+# %% question="coded" mistake="lesson-codes"
 batches["x1"] = (batches["temp"] - 180) / 20
 batches["x2"] = (batches["time"] - 30) / 10
 coded = cw.fit("recovery ~ x1 + x2 + I(x1**2) + I(x2**2) + x1:x2", batches)
-```
 
-```{code-cell} ipython3
-:question: level_point
-
+# %% question="level_point"
 b0, b1, b2, b11, b22, b12 = coded.params
 x1, x2 = np.linalg.solve([[2 * b11, b12], [b12, 2 * b22]], [-b1, -b2])
 level_point = [round(65 + 25 * x1, 1), round(60 + 40 * x2, 1)]
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: still-coded
-
+# %% question="level_point" mistake="still-coded"
 level_point = cw.stationary_point(coded, "x1", "x2").location
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: one-at-a-time
-
+# %% question="level_point" mistake="one-at-a-time"
 b0, b1, b2, b11, b22, b12 = surface.params
 level_point = [-b1 / (2 * b11), -b2 / (2 * b22)]
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: not-halved
-
+# %% question="level_point" mistake="not-halved"
 b0, b1, b2, b11, b22, b12 = surface.params
 level_point = np.linalg.solve(2 * np.array([[b11, b12], [b12, b22]]), [-b1, -b2])
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: no-two
-
+# %% question="level_point" mistake="no-two"
 b0, b1, b2, b11, b22, b12 = surface.params
 B = np.array([[b11, b12 / 2], [b12 / 2, b22]])
 level_point = np.linalg.solve(B, [-b1, -b2])
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: one-at-a-time-coded
-
+# %% question="level_point" mistake="one-at-a-time-coded"
 b0, b1, b2, b11, b22, b12 = coded.params
 level_point = [65 - 25 * b1 / (2 * b11), 60 - 40 * b2 / (2 * b22)]
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: not-halved-coded
-
+# %% question="level_point" mistake="not-halved-coded"
 b0, b1, b2, b11, b22, b12 = coded.params
 B = np.array([[b11, b12], [b12, b22]])
 level_point = [65, 60] + [25, 40] * np.linalg.solve(2 * B, [-b1, -b2])
-```
 
-```{code-cell} ipython3
-:question: level_point
-:mistake: no-two-coded
-
+# %% question="level_point" mistake="no-two-coded"
 b0, b1, b2, b11, b22, b12 = coded.params
 B = np.array([[b11, b12 / 2], [b12 / 2, b22]])
 level_point = [65, 60] + [25, 40] * np.linalg.solve(B, [-b1, -b2])
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-
+# %% question="eigenvalues"
 b0, b1, b2, b11, b22, b12 = coded.params
 B = np.array([[b11, b12 / 2], [b12 / 2, b22]])
 eigenvalues = sorted(np.linalg.eigvals(B), reverse=True)
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-:mistake: lowest-first
-
+# %% question="eigenvalues" mistake="lowest-first"
 b0, b1, b2, b11, b22, b12 = coded.params
 B = np.array([[b11, b12 / 2], [b12 / 2, b22]])
 eigenvalues = np.linalg.eigvalsh(B)
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-:mistake: not-halved
-
+# %% question="eigenvalues" mistake="not-halved"
 b0, b1, b2, b11, b22, b12 = coded.params
 eigenvalues = np.linalg.eigvalsh([[b11, b12], [b12, b22]])[::-1]
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-:mistake: diagonal
-
+# %% question="eigenvalues" mistake="diagonal"
 b0, b1, b2, b11, b22, b12 = coded.params
 eigenvalues = sorted([b11, b22], reverse=True)
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-:mistake: doubled
-
+# %% question="eigenvalues" mistake="doubled"
 b0, b1, b2, b11, b22, b12 = coded.params
 eigenvalues = np.linalg.eigvalsh([[2 * b11, b12], [b12, 2 * b22]])[::-1]
-```
 
-```{code-cell} ipython3
-:question: eigenvalues
-:mistake: raw-units
-
+# %% question="eigenvalues" mistake="raw-units"
 eigenvalues = cw.stationary_point(surface, "temp", "time").eigenvalues
-```
 
-```{code-cell} ipython3
-:question: kind
-
+# %% question="kind"
 kind = cw.stationary_point(surface, "temp", "time").kind
-```
 
-```{code-cell} ipython3
-:question: kind
-:mistake: misread-signs
-
+# %% question="kind" mistake="misread-signs"
 kind = "maximum" if eigenvalues[0] > 0 else "saddle"
-```
 
-```{code-cell} ipython3
-:question: kind
-:mistake: upside-down
-
+# %% question="kind" mistake="upside-down"
 kind = "Minimum"  # the squares are negative
-```
 
-## Written answers, for the simulated class
+# %% [markdown] question="advice"
+# I fitted a second-order model of recovery on temperature and time to 60 batches. The product was clearly needed, so the two
+# settings have to be chosen together: a shorter soak needs hotter water. The surface is level near 57 °C and 70 minutes. I
+# would use the highest area of my contour map, and run more batches there first, since the model is only an approximation.
 
-+++ {"question": "advice"}
-
-I fitted a second-order model of recovery on temperature and time to 60 batches. The product was clearly needed, so the two
-settings have to be chosen together: a shorter soak needs hotter water. The surface is level near 57 °C and 70 minutes. I
-would use the highest area of my contour map, and run more batches there first, since the model is only an approximation.
-
-+++ {"question": "advice"}
-
-Both squares are negative, so the stationary point is the maximum. Temperature has the larger coefficient, so it matters
-more than time. The workshop should also try 120 °C, where the model shows what would happen.
+# %% [markdown] question="advice"
+# Both squares are negative, so the stationary point is the maximum. Temperature has the larger coefficient, so it matters
+# more than time. The workshop should also try 120 °C, where the model shows what would happen.

@@ -1,362 +1,170 @@
----
-jupytext:
-  text_representation:
-    extension: .md
-    format_name: myst
-kernelspec:
-  display_name: Python 3 (ipykernel)
-  language: python
-  name: python3
----
+# Sample attempts at the wages week, as students might write them.
+# One with no `mistake` is another right way. Written ones are for the simulated class.
 
-# Sample attempts: wages
-
-Answers as students might write them. One with no `mistake` is another right way.
-
-## The lesson
-
-```{code-cell} ipython3
-:question: slope_at_16
-
+# %% question="slope_at_16"
 slope_at_16 = 0.0943
-```
 
-```{code-cell} ipython3
-:question: slope_at_16
-:mistake: no-two
-
+# %% question="slope_at_16" mistake="no-two"
 b0, b1, b2 = quadratic.params
 slope_at_16 = b1 + b2 * 16
-```
 
-```{code-cell} ipython3
-:question: slope_at_16
-:mistake: height
-
+# %% question="slope_at_16" mistake="height"
 slope_at_16 = quadratic.predict(pd.DataFrame({"educ": [16]}))
-```
 
-```{code-cell} ipython3
-:question: slope_at_16
-:mistake: b1-alone
-
+# %% question="slope_at_16" mistake="b1-alone"
 slope_at_16 = quadratic.params["educ"]
-```
 
-```{code-cell} ipython3
-:question: age_curve
-
+# %% question="age_curve"
 age_curve = cw.fit("log(wage + 1) ~ poly(age, 2)", wages)
-```
 
-```{code-cell} ipython3
-:question: age_curve
-:mistake: no-square
-
+# %% question="age_curve" mistake="no-square"
 age_curve = smf.ols("log_wage ~ age + age**2", wages).fit()
-```
 
-```{code-cell} ipython3
-:question: age_curve
-:mistake: square-alone
-
+# %% question="age_curve" mistake="square-alone"
 age_curve = cw.fit("log_wage ~ I(age**2)", wages)
-```
 
-```{code-cell} ipython3
-:question: age_curve
-:mistake: raw-wage
-
+# %% question="age_curve" mistake="raw-wage"
 age_curve = cw.fit("wage ~ age + I(age**2)", wages)
-```
 
-```{code-cell} ipython3
-:question: age_f
-
+# %% question="age_f"
 age_f = age_curve.tvalues.iloc[2] ** 2
-```
 
-```{code-cell} ipython3
-:question: age_f
-:mistake: overall-f
-
+# %% question="age_f" mistake="overall-f"
 age_f = age_curve.fvalue
-```
 
-```{code-cell} ipython3
-:question: age_f
-:mistake: t
-
+# %% question="age_f" mistake="t"
 age_f = age_curve.tvalues.iloc[2]
-```
 
-```{code-cell} ipython3
-:question: beyond_a_line
-:mistake: overall-f
-
+# %% question="beyond_a_line" mistake="overall-f"
 beyond_a_line = "Overall F"
-```
 
-```{code-cell} ipython3
-:question: beyond_a_line
-:mistake: top-term
-
+# %% question="beyond_a_line" mistake="top-term"
 beyond_a_line = "t of the cube"
-```
 
-```{code-cell} ipython3
-:question: doubled_p
-:mistake: not-doubled
-
+# %% question="doubled_p" mistake="not-doubled"
 doubled_p = quadratic.pvalues.iloc[2]
-```
 
-```{code-cell} ipython3
-:question: doubled_p
-:mistake: linear-term
-
+# %% question="doubled_p" mistake="linear-term"
 doubled_p = cw.fit("log_wage ~ educ + I(educ**2)", pd.concat([wages, wages])).pvalues["educ"]
-```
 
-## The assignment
-
-```{code-cell} ipython3
-:question: linear
-
+# %% question="linear"
 workers["log_wage"] = np.log1p(workers["wage"])
 linear = smf.ols("log_wage ~ educ", data=workers).fit()
-```
 
-```{code-cell} ipython3
-:question: linear
-
+# %% question="linear"
 import statsmodels.api as sm
 
 linear = sm.OLS(np.log(workers["wage"] + 1), sm.add_constant(workers["educ"])).fit()
-```
 
-```{code-cell} ipython3
-:question: linear
-:mistake: raw-wage
-
+# %% question="linear" mistake="raw-wage"
 linear = cw.fit("wage ~ educ", workers)
-```
 
-```{code-cell} ipython3
-:question: linear
-:mistake: no-plus-one
-
+# %% question="linear" mistake="no-plus-one"
 linear = cw.fit("log(wage) ~ educ", workers)
-```
 
-```{code-cell} ipython3
-:question: linear
-:mistake: one-outside
-
+# %% question="linear" mistake="one-outside"
 workers["log_wage"] = np.log(workers["wage"]) + 1
 linear = cw.fit("log_wage ~ educ", workers)
-```
 
-```{code-cell} ipython3
-:question: linear
-:mistake: base-ten
-
+# %% question="linear" mistake="base-ten"
 linear = cw.fit("np.log10(wage + 1) ~ educ", workers)
-```
 
-```{code-cell} ipython3
-:question: linear
-:mistake: no-intercept
-
+# %% question="linear" mistake="no-intercept"
 import statsmodels.api as sm
 
 linear = sm.OLS(np.log(workers["wage"] + 1), workers["educ"]).fit()
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-
+# %% question="residual_plot"
 jitter = np.random.default_rng(1).uniform(-0.2, 0.2, len(workers))
 fig, residual_plot = plt.subplots()
 residual_plot.plot(workers["educ"] + jitter, linear.resid, "o", alpha=0.3)
 residual_plot.set_xlabel("Years of education")
 residual_plot.set_ylabel("Residual");
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: against-fitted
-
+# %% question="residual_plot" mistake="against-fitted"
 fig, residual_plot = plt.subplots()
 residual_plot.plot(linear.fittedvalues, linear.resid, "o", alpha=0.3)
 residual_plot.set_xlabel("Years of education")
 residual_plot.set_ylabel("Residual");
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: response
-
+# %% question="residual_plot" mistake="response"
 fig, residual_plot = plt.subplots()
 residual_plot.plot(workers["educ"], linear.model.endog, "o", alpha=0.3)
 residual_plot.set_xlabel("Years of education")
 residual_plot.set_ylabel("Residual");
-```
 
-```{code-cell} ipython3
-:question: residual_plot
-:mistake: sign-reversed
-
+# %% question="residual_plot" mistake="sign-reversed"
 fig, residual_plot = plt.subplots()
 residual_plot.plot(workers["educ"], linear.fittedvalues - linear.model.endog, "o", alpha=0.3)
 residual_plot.set_xlabel("Years of education")
 residual_plot.set_ylabel("Residual");
-```
 
-```{code-cell} ipython3
-:question: quadratic
-
+# %% question="quadratic"
 quadratic = cw.fit("log(wage + 1) ~ poly(educ, 2)", workers)
-```
 
-```{code-cell} ipython3
-:question: quadratic
-
+# %% question="quadratic"
 workers["educ_squared"] = workers["educ"] ** 2
 quadratic = smf.ols("np.log(wage + 1) ~ educ_squared + educ", data=workers).fit()
-```
 
-```{code-cell} ipython3
-:question: quadratic
-:mistake: square-alone
-
+# %% question="quadratic" mistake="square-alone"
 quadratic = cw.fit("log(wage + 1) ~ I(educ**2)", workers)
-```
 
-```{code-cell} ipython3
-:question: quadratic
-:mistake: square-vanished
-
+# %% question="quadratic" mistake="square-vanished"
 quadratic = smf.ols("np.log(wage + 1) ~ educ + educ**2", data=workers).fit()
-```
 
-```{code-cell} ipython3
-:question: quadratic
-:mistake: caret
-:also_loses: [curve_plot]
-
+# %% question="quadratic" mistake="caret" also_loses=["curve_plot"]
 quadratic = smf.ols("np.log(wage + 1) ~ educ + I(educ^2)", data=workers).fit()
-```
 
-```{code-cell} ipython3
-:question: r2_change
-
+# %% question="r2_change"
 r2_change = float(f"{(linear.ssr - quadratic.ssr) / linear.centered_tss:.3g}")
-```
 
-```{code-cell} ipython3
-:question: r2_change
-:mistake: whole-r2
-
+# %% question="r2_change" mistake="whole-r2"
 r2_change = quadratic.rsquared
-```
 
-```{code-cell} ipython3
-:question: r2_change
-:mistake: adjusted
-
+# %% question="r2_change" mistake="adjusted"
 r2_change = quadratic.rsquared_adj - linear.rsquared_adj
-```
 
-```{code-cell} ipython3
-:question: r2_change
-:mistake: percentage
-
+# %% question="r2_change" mistake="percentage"
 r2_change = 100 * (quadratic.rsquared - linear.rsquared)
-```
 
-```{code-cell} ipython3
-:question: f_change
-
+# %% question="f_change"
 f_change = quadratic.compare_f_test(linear)[0]
-```
 
-```{code-cell} ipython3
-:question: f_change
-:mistake: overall-f
-
+# %% question="f_change" mistake="overall-f"
 f_change = quadratic.fvalue
-```
 
-```{code-cell} ipython3
-:question: f_change
-:mistake: t-not-squared
-
+# %% question="f_change" mistake="t-not-squared"
 f_change = abs(quadratic.tvalues.iloc[-1])
-```
 
-```{code-cell} ipython3
-:question: f_change
-:mistake: two-terms
-
+# %% question="f_change" mistake="two-terms"
 f_change = (r2_change / 2) / ((1 - quadratic.rsquared) / quadratic.df_resid)
-```
 
-```{code-cell} ipython3
-:question: f_change
-:mistake: p-value
-
+# %% question="f_change" mistake="p-value"
 f_change = quadratic.compare_f_test(linear)[1]
-```
 
-```{code-cell} ipython3
-:question: cubic_p
-
+# %% question="cubic_p"
 cubic = cw.fit("log(wage + 1) ~ poly(educ, 3)", workers)
 cubic_p = cw.compare(quadratic, cubic)["p"].iloc[-1]
-```
 
-```{code-cell} ipython3
-:question: cubic_p
-:mistake: against-the-line
-
+# %% question="cubic_p" mistake="against-the-line"
 cubic = cw.fit("log(wage + 1) ~ educ + I(educ**2) + I(educ**3)", workers)
 cubic_p = cubic.compare_f_test(linear)[1]
-```
 
-```{code-cell} ipython3
-:question: cubic_p
-:mistake: square-in-cubic
-
+# %% question="cubic_p" mistake="square-in-cubic"
 cubic = cw.fit("log(wage + 1) ~ educ + I(educ**2) + I(educ**3)", workers)
 cubic_p = cubic.pvalues.iloc[2]
-```
 
-```{code-cell} ipython3
-:question: cubic_p
-:mistake: overall-p
-
+# %% question="cubic_p" mistake="overall-p"
 cubic = cw.fit("log(wage + 1) ~ educ + I(educ**2) + I(educ**3)", workers)
 cubic_p = cubic.f_pvalue
-```
 
-```{code-cell} ipython3
-:question: kept_model
-:mistake: misread-step
-
+# %% question="kept_model" mistake="misread-step"
 kept_model = "linear" if f_change > 3.865 else "quadratic"
-```
 
-```{code-cell} ipython3
-:question: kept_model
-:mistake: largest-r2
-
+# %% question="kept_model" mistake="largest-r2"
 kept_model = "Cubic"  # it has the highest R-squared
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-
+# %% question="curve_plot"
 grid = pd.DataFrame({"educ": np.linspace(workers["educ"].min(), workers["educ"].max(), 50)})
 predicted = quadratic.get_prediction(grid).summary_frame()
 fig, curve_plot = plt.subplots()
@@ -364,12 +172,8 @@ curve_plot.scatter(workers["educ"], quadratic.model.endog, alpha=0.3)
 curve_plot.plot(grid["educ"], predicted["mean"], color="black")
 curve_plot.fill_between(grid["educ"], predicted["mean_ci_lower"], predicted["mean_ci_upper"], alpha=0.3)
 curve_plot.set(xlabel="Education (years)", ylabel="Log of wage + 1");
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-:mistake: prediction-band
-
+# %% question="curve_plot" mistake="prediction-band"
 grid = pd.DataFrame({"educ": np.linspace(workers["educ"].min(), workers["educ"].max(), 50)})
 predicted = quadratic.get_prediction(grid).summary_frame()
 fig, curve_plot = plt.subplots()
@@ -377,109 +181,57 @@ curve_plot.scatter(workers["educ"], quadratic.model.endog, alpha=0.3)
 curve_plot.plot(grid["educ"], predicted["mean"], color="black")
 curve_plot.fill_between(grid["educ"], predicted["obs_ci_lower"], predicted["obs_ci_upper"], alpha=0.3)
 curve_plot.set(xlabel="Education (years)", ylabel="Log of wage + 1");
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-:mistake: no-band
-
+# %% question="curve_plot" mistake="no-band"
 grid = pd.DataFrame({"educ": np.linspace(workers["educ"].min(), workers["educ"].max(), 50)})
 predicted = quadratic.get_prediction(grid).summary_frame()
 fig, curve_plot = plt.subplots()
 curve_plot.scatter(workers["educ"], quadratic.model.endog, alpha=0.3)
 curve_plot.plot(grid["educ"], predicted["mean"], color="black")
 curve_plot.set(xlabel="Education (years)", ylabel="Log of wage + 1");
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-:mistake: the-line
-
+# %% question="curve_plot" mistake="the-line"
 curve_plot = cw.plot_fit(cw.fit("log(wage + 1) ~ educ", workers), "educ")
 curve_plot.set(xlabel="Education (years)", ylabel="log(wage + 1)");
-```
 
-```{code-cell} ipython3
-:question: with_experience
-
+# %% question="with_experience"
 with_experience = cw.fit("log(wage + 1) ~ poly(exper, 2) + poly(educ, 2)", workers)
-```
 
-```{code-cell} ipython3
-:question: with_experience
-
+# %% question="with_experience"
 by_experience = workers.sort_values("exper")
 with_experience = smf.ols("np.log1p(wage) ~ educ + exper + I(educ**2) + I(exper**2)", by_experience).fit()
 with_experience.params
-```
 
-```{code-cell} ipython3
-:question: with_experience
-:mistake: straight-experience
-
+# %% question="with_experience" mistake="straight-experience"
 with_experience = cw.fit("log(wage + 1) ~ educ + I(educ**2) + exper", workers)
-```
 
-```{code-cell} ipython3
-:question: with_experience
-:mistake: square-alone
-
+# %% question="with_experience" mistake="square-alone"
 with_experience = cw.fit("log(wage + 1) ~ educ + I(educ**2) + I(exper**2)", workers)
-```
 
-```{code-cell} ipython3
-:question: with_experience
-:mistake: education-straightened
-
+# %% question="with_experience" mistake="education-straightened"
 with_experience = cw.fit("log(wage + 1) ~ educ + exper + I(exper**2)", workers)
-```
 
-```{code-cell} ipython3
-:question: with_experience
-:mistake: education-dropped
-
+# %% question="with_experience" mistake="education-dropped"
 with_experience = cw.fit("log(wage + 1) ~ exper + I(exper**2)", workers)
-```
 
-```{code-cell} ipython3
-:question: experience_f
-
+# %% question="experience_f"
 experience_f = with_experience.compare_f_test(quadratic)[0]
-```
 
-```{code-cell} ipython3
-:question: experience_f
-:mistake: overall-f
-
+# %% question="experience_f" mistake="overall-f"
 experience_f = with_experience.fvalue
-```
 
-```{code-cell} ipython3
-:question: experience_f
-:mistake: square-only
-
+# %% question="experience_f" mistake="square-only"
 experience_f = with_experience.tvalues.iloc[-1] ** 2
-```
 
-```{code-cell} ipython3
-:question: experience_f
-:mistake: one-term
-
+# %% question="experience_f" mistake="one-term"
 gain = with_experience.rsquared - quadratic.rsquared
 experience_f = gain / ((1 - with_experience.rsquared) / with_experience.df_resid)
-```
 
-```{code-cell} ipython3
-:question: f_change
-
+# %% question="f_change"
 cubic = cw.fit("log(wage + 1) ~ poly(educ, 3)", workers)
 f_change = cw.compare(linear, quadratic, cubic)["f"].iloc[1]
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-:mistake: back-in-dollars
-
+# %% question="curve_plot" mistake="back-in-dollars"
 grid = pd.DataFrame({"educ": np.linspace(workers["educ"].min(), workers["educ"].max(), 50)})
 predicted = np.expm1(quadratic.get_prediction(grid).summary_frame())
 fig, curve_plot = plt.subplots()
@@ -487,12 +239,8 @@ curve_plot.scatter(workers["educ"], workers["wage"], alpha=0.3)
 curve_plot.plot(grid["educ"], predicted["mean"], color="black")
 curve_plot.fill_between(grid["educ"], predicted["mean_ci_lower"], predicted["mean_ci_upper"], alpha=0.3)
 curve_plot.set(xlabel="Education (years)", ylabel="Wage");
-```
 
-```{code-cell} ipython3
-:question: curve_plot
-:mistake: points-in-dollars
-
+# %% question="curve_plot" mistake="points-in-dollars"
 grid = pd.DataFrame({"educ": np.linspace(workers["educ"].min(), workers["educ"].max(), 50)})
 predicted = quadratic.get_prediction(grid).summary_frame()
 fig, curve_plot = plt.subplots()
@@ -500,29 +248,18 @@ curve_plot.scatter(workers["educ"], workers["wage"], alpha=0.3)
 curve_plot.plot(grid["educ"], predicted["mean"], color="black")
 curve_plot.fill_between(grid["educ"], predicted["mean_ci_lower"], predicted["mean_ci_upper"], alpha=0.3)
 curve_plot.set(xlabel="Education (years)", ylabel="Wage");
-```
 
-```{code-cell} ipython3
-:question: experience_f
-
+# %% question="experience_f"
 experience_f = with_experience.f_test(["exper = 0", "I(exper ** 2) = 0"]).fvalue
-```
 
-```{code-cell} ipython3
-:question: f_change
-
+# %% question="f_change"
 f_change = float(f"{r2_change / ((1 - round(quadratic.rsquared, 3)) / quadratic.df_resid):.3g}")
-```
 
-## Written answers, for the simulated class
+# %% [markdown] question="write_up"
+# I regressed $\log(\text{wage} + 1)$ on years of education for 400 workers, then added a square and a cube and tested each
+# step with its change in $R^2$. Wages rise with education, and the fitted curve is steeper at 16 years than at 8. Very few
+# people had under eight years of school, so that end is uncertain, and a survey cannot show cause.
 
-+++ {"question": "write_up"}
-
-I regressed $\log(\text{wage} + 1)$ on years of education for 400 workers, then added a square and a cube and tested each
-step with its change in $R^2$. Wages rise with education, and the fitted curve is steeper at 16 years than at 8. Very few
-people had under eight years of school, so that end is uncertain, and a survey cannot show cause.
-
-+++ {"question": "write_up"}
-
-Education causes higher wages. The square was significant, t(397) = 1.20, p = .02, and the cubic had the highest R², so
-it is the best model.
+# %% [markdown] question="write_up"
+# Education causes higher wages. The square was significant, t(397) = 1.20, p = .02, and the cubic had the highest R², so
+# it is the best model.
