@@ -11,6 +11,8 @@ from scipy.special import ndtri
 
 from ..answers.reply import NotReady
 
+LARGEST_COUNT = 1_000_000
+
 
 def canonical_id(student_id: object) -> str:
     """An id without its letter case and outer spaces. Anything but text or a whole number is blank."""
@@ -55,3 +57,53 @@ class Draw:
         """`size` numbers from a normal distribution."""
         # Rounding hides the last-bit differences between platforms' logarithms.
         return mean + sd * ndtri(self._fractions(name, size)).round(8)
+
+    def poisson(self, name: str, mean: ArrayLike, size: int | None = None) -> NDArray[np.int64]:
+        """Counts from a Poisson distribution: one for each mean, or `size` of them."""
+        (means,) = _one_each(size, mean)
+        if not ((means >= 0) & (means <= LARGEST_COUNT)).all():
+            raise ValueError(f"The mean of a Poisson draw must be from 0 to {LARGEST_COUNT:,}.")
+        counts = np.zeros(len(means), np.int64)
+        for row, (mu, fraction) in enumerate(zip(means, self._fractions(name, len(means)), strict=True)):
+            k = _likely_counts(mu, most=np.inf)
+            counts[row] = _count_at(fraction, k, mu / k[1:])
+        return counts
+
+    def binomial(self, name: str, trials: ArrayLike, chance: ArrayLike, size: int | None = None) -> NDArray[np.int64]:
+        """Numbers of successes in `trials`, which is 1 for a yes or no: one for each chance, or `size` of them."""
+        ns, chances = _one_each(size, trials, chance)
+        if not ((ns >= 0) & (ns <= LARGEST_COUNT) & (ns == ns.round())).all():
+            raise ValueError(f"The trials of a binomial draw must be a whole number from 0 to {LARGEST_COUNT:,}.")
+        if not ((chances >= 0) & (chances <= 1)).all():
+            raise ValueError("The chance of a binomial draw must be from 0 to 1.")
+        counts = np.zeros(len(ns), np.int64)
+        for row, (n, success, fraction) in enumerate(zip(ns, chances, self._fractions(name, len(ns)), strict=True)):
+            p = min(success, 1 - success)  # the rarer outcome is counted, which keeps the odds finite
+            k = _likely_counts(n * p, most=n)
+            rarer = _count_at(fraction if p == success else 1 - fraction, k, (n - k[:-1]) / k[1:] * (p / (1 - p)))
+            counts[row] = rarer if p == success else n - rarer
+        return counts
+
+
+def _one_each(size: int | None, *settings: ArrayLike) -> list[NDArray[np.float64]]:
+    arrays = [np.asarray(each, float) for each in settings]
+    shapes = {each.shape for each in arrays if each.ndim} | (set() if size is None else {(size,)})
+    if [len(shape) for shape in shapes] != [1]:
+        raise ValueError("Give a draw either its `size` or a value for each row, and let all the lengths agree.")
+    (shape,) = shapes
+    return [np.broadcast_to(each, shape) for each in arrays]
+
+
+def _likely_counts(mean: float, most: float) -> NDArray[np.float64]:
+    """A Poisson or binomial count falls outside these less than once in 10²⁰ draws."""
+    reach = 10 * np.sqrt(mean) + 25
+    return np.arange(max(np.floor(mean - reach), 0), min(np.ceil(mean + reach), most) + 1)
+
+
+def _count_at(fraction: float, counts: NDArray[np.float64], ratios: NDArray[np.float64]) -> float:
+    """The count at this quantile, from each count's probability over that of the one before.
+
+    Sums and products taken in order round alike on every platform, as exponentials and SciPy's quantiles do not.
+    """
+    cumulative = np.cumsum(np.cumprod(np.append(1.0, ratios)))
+    return counts[np.searchsorted(cumulative, fraction * cumulative[-1])]
