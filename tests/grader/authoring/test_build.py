@@ -104,6 +104,7 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
         ("key.py", "-b1 / (2 * b2)", "-b1 / (2.1 * b2)", "plants-assignment.md", 29, "in full.*key.py, line 7, which"),
         ("key.py", "peak < 70", "peak < 40.5", "key.py", 12, "inside is false"),
         ("key.py", "-b1 / b2", "-b1 / b2 / 2", "key.py", 7, "told from the right answer for only 0%"),
+        ("key.py", "-b1 / b2", "[b1, b2]", "key.py", 7, "no-two does not have the form.*is 2 numbers"),
         ("key.py", 'points=1, section="Squares"', 'points=1, section="Cubes"', "key.py", 7, 'no heading "Cubes"'),
         ("key.py", "def curve(plants)", "def curve(plant)", "key.py", 3, "needs plant"),
         ("attempts.md", "2 * cw", "3 * cw", "attempts.md", 4, "should be named no-two"),
