@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +24,7 @@ class Estimate:
 
     @property
     def p(self) -> float:
-        """Two-sided, from t."""
+        """Two-sided, from t, which is z where the degrees of freedom are infinite."""
         return float(2 * special.stdtr(self.df, -abs(self.t)))
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -31,8 +32,46 @@ class Estimate:
         return self.value - margin, self.value + margin
 
 
+class Terms:
+    """What every kind of fit offers: its terms, found by their values, since a student's may stand in any order."""
+
+    y: Array
+    design: Array
+    coefficients: Array
+    rows: NDArray[np.intp] | None
+    df: Any
+    fitted: Any
+    covariance: Any
+
+    @property
+    def n(self) -> int:
+        return len(self.y)
+
+    @property
+    def residuals(self) -> Array:
+        return self.y - self.fitted
+
+    def estimate(self, weights: ArrayLike) -> Estimate:
+        """A weighted sum of the coefficients."""
+        row = np.asarray(weights, float)
+        return Estimate(float(row @ self.coefficients), float(np.sqrt(row @ self.covariance @ row)), self.df)
+
+    def term(self, column: ArrayLike) -> Estimate:
+        """The coefficient of the term that equals `column`, wherever it stands in the model."""
+        wanted = self.used(column)[:, None]
+        found = (np.abs(self.design - wanted) <= 1e-9 * np.abs(wanted).max()).all(axis=0)
+        if found.sum() != 1:
+            raise ValueError(f"{found.sum()} of the model's terms equal this column, and exactly one must")
+        return self.estimate(found)
+
+    def used(self, column: ArrayLike) -> Array:
+        """A column of the data, cut to the rows that this model used."""
+        values = floats(column)
+        return values if self.rows is None or len(values) == self.n else values[self.rows]
+
+
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Terms):
     """A linear model: the key's own, or a student's earlier answer in whatever basis they chose."""
 
     y: Array
@@ -44,10 +83,6 @@ class Fit:
     redundant: int = 0  # how many of a student's columns added nothing to the others
 
     @property
-    def n(self) -> int:
-        return len(self.y)
-
-    @property
     def df(self) -> int:
         """Residual degrees of freedom."""
         return self.n - self.design.shape[1] + self.redundant
@@ -55,10 +90,6 @@ class Fit:
     @cached_property
     def fitted(self) -> Array:
         return self.design @ self.coefficients
-
-    @property
-    def residuals(self) -> Array:
-        return self.y - self.fitted
 
     @cached_property
     def rss(self) -> float:
@@ -102,17 +133,6 @@ class Fit:
     def classical(self) -> "Fit":
         return replace(self, given_covariance=None)
 
-    def estimate(self, weights: ArrayLike) -> Estimate:
-        """A weighted sum of the coefficients."""
-        row = np.asarray(weights, float)
-        return Estimate(float(row @ self.coefficients), float(np.sqrt(row @ self.covariance @ row)), self.df)
-
-    def term(self, column: ArrayLike) -> Estimate:
-        """The coefficient of the term that equals `column`, wherever it stands in the model."""
-        wanted = self.used(column)[:, None]
-        (position,) = np.flatnonzero((np.abs(self.design - wanted) <= 1e-9 * np.abs(wanted).max()).all(axis=0))
-        return self.estimate(np.eye(len(self.coefficients))[position])
-
     def in_terms_of(self, *columns: ArrayLike) -> "Fit":
         """The same fitted values, written with an intercept and `columns`. Raises if they cannot be."""
         target = ols(self.y, *map(self.used, columns))
@@ -130,16 +150,11 @@ class Fit:
         """Another model of the same response on the same rows, so that a slip in either is charged once."""
         return replace(ols(self.y, *map(self.used, columns), intercept=intercept), rows=self.rows)
 
-    def used(self, column: ArrayLike) -> Array:
-        """A column of the data, cut to the rows that this model used."""
-        values = _floats(column)
-        return values if self.rows is None or len(values) == self.n else values[self.rows]
-
 
 def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     """Regress y on the columns, each a vector or a matrix. The coefficients come in that order, intercept first."""
-    response = _floats(y)
-    rows = [np.ones(len(response))] * intercept + [_floats(each).T for each in columns]
+    response = floats(y)
+    rows = [np.ones(len(response))] * intercept + [floats(each).T for each in columns]
     augmented = np.vstack([*rows, response]).T  # laid out as LAPACK wants it
     size = augmented.shape[1] - 1
     design = augmented[:, :size].copy(order="F")
@@ -162,7 +177,7 @@ def _upper(size: int) -> Array:
     return np.triu(np.ones((size, size)))
 
 
-def _floats(values: ArrayLike) -> Array:
+def floats(values: ArrayLike) -> Array:
     """NumPy is slow to convert a pandas column by itself."""
     return np.asarray(getattr(values, "values", values), float)
 
@@ -187,12 +202,12 @@ def f_test(smaller: Fit, larger: Fit, error_from: Fit | None = None) -> FTest:
 
 def powers(x: ArrayLike, degree: int) -> Array:
     """The columns x, x², ... up to `degree`."""
-    return _floats(x)[:, None] ** np.arange(1, degree + 1)
+    return floats(x)[:, None] ** np.arange(1, degree + 1)
 
 
 def orthogonal(x: ArrayLike, degree: int) -> Array:
     """The columns of R's poly(x, degree): orthonormal, each with a positive leading coefficient."""
-    values = _floats(x)
+    values = floats(x)
     if degree < 1:
         raise ValueError("the degree must be 1 or more")
     centred, basis = values - values.mean(), np.full((degree + 1, len(values)), len(values) ** -0.5)
@@ -205,4 +220,4 @@ def orthogonal(x: ArrayLike, degree: int) -> Array:
 
 
 def hinge(x: ArrayLike, knot: float) -> Array:
-    return np.maximum(_floats(x) - knot, 0)
+    return np.maximum(floats(x) - knot, 0)
