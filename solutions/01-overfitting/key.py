@@ -23,6 +23,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -106,10 +107,10 @@ def quadratic_error(sample: DataFrame, fresh: DataFrame) -> Number:
     error = np.mean((fresh.score - again.design @ fit.coefficients) ** 2)
     return Number(
         error,
-        Mistake("training", fit.rss / fit.n, "This is the training error. Predict the rows of `fresh`."),
+        usual.training(fit),
         Mistake("refitted", again.rss / again.n, "You fitted a new curve to `fresh`. Keep the one from `sample`."),
-        Mistake("root", np.sqrt(error), "This is the square root of the error. Give the mean of the squares."),
-        Mistake("sum", error * again.n, "This is the sum of the squares. Take their mean."),
+        usual.root(error),
+        usual.summed(error, again.n),
         lesson="That is close to the 25 that the true curve can expect.",
     )
 
@@ -208,11 +209,7 @@ def line(fields: Fields) -> Model:
             ols(fields.x, fields.y),
             "You predicted the dose from the harvest. The response, `grain`, goes to the left of `~`.",
         ),
-        Mistake(
-            "no-intercept",
-            ols(fields.y, fields.x, intercept=False),
-            "Your line has no intercept, so it is forced through zero. A formula adds one; `sm.OLS` does not.",
-        ),
+        usual.no_intercept(ols(fields.y, fields.x)),
         Mistake(
             "fresh-sample",
             ols(fields.new_y, fields.new_x),
@@ -231,17 +228,8 @@ def residual_plot(fields: Fields, line: Fit) -> Plot:
             Drawing(points=(fields.as_used_by(line).x, line.residuals)),
             "Your x axis shows the dose. This question asks for the fitted values there, `line.fittedvalues`.",
         ),
-        Mistake(
-            "against-observed",
-            Drawing(points=(line.y, line.residuals)),
-            "Your x axis shows the observed harvests, which rise with the residuals even when a model is right. Use "
-            "`line.fittedvalues`.",
-        ),
-        Mistake(
-            "sign-reversed",
-            Drawing(points=(line.fitted, -line.residuals)),
-            "You took fitted minus observed, which turns an arch into a bowl. Subtract the other way, or use `.resid`.",
-        ),
+        usual.against_observed(line),
+        usual.residuals_reversed(line, line.fitted),
     )
 
 
@@ -250,16 +238,8 @@ def quadratic(fields: Fields, line: Fit) -> Model:
     x = fields.as_used_by(line).x
     return Model(
         line.refit(x, x**2),
-        Mistake(
-            "square-alone",
-            line.refit(x**2),
-            "You replaced `nitrogen` with its square. A quadratic has both terms.",
-        ),
-        Mistake(
-            "square-vanished",
-            line.refit(x),
-            "You fitted the straight line again. A formula ignores a power unless it is inside `I()`.",
-        ),
+        usual.square_alone(line, x),
+        usual.square_vanished(line, x),
         # The same missing intercept is not charged again.
         also=[] if line.has_intercept else [line.refit(x, x**2, intercept=False)],
     )
@@ -292,7 +272,7 @@ def trial_r2(line: Fit, quadratic: Fit, wiggly: Fit) -> Number:
         r2,
         Mistake("adjusted", [model.adjusted_r2 for model in models], "These are adjusted R². Use `.rsquared`."),
         Mistake("not-squared", np.sqrt(r2), "These are correlations of fitted with observed values. Square them."),
-        Mistake("percentages", 100 * r2, "These are percentages. Give proportions, between 0 and 1."),
+        usual.percentage(r2, name="percentages"),
     )
 
 
@@ -304,11 +284,7 @@ def fresh_errors(line: Fit, quadratic: Fit, wiggly: Fit, fields: Fields) -> Numb
     errors = (misses**2).mean(axis=1)
     return Number(
         errors,
-        Mistake(
-            "training",
-            [model.rss / model.n for model in models],
-            "These are the errors on `trial`, which the models have already seen. Predict the rows of `fresh`.",
-        ),
+        usual.training(*models),
         Mistake(
             "refitted",
             [np.mean(curve.refitted.misses**2) for curve in curves],
@@ -316,8 +292,8 @@ def fresh_errors(line: Fit, quadratic: Fit, wiggly: Fit, fields: Fields) -> Numb
             "use `.predict(fresh)`.",
             FRESH,
         ),
-        Mistake("root", np.sqrt(errors), "You took square roots. Give the mean squared errors themselves."),
-        Mistake("sum", (misses**2).sum(axis=1), "You summed the squared misses. Divide by the number of fresh fields."),
+        usual.root(errors),
+        usual.summed(errors, misses.shape[1]),
         Mistake("absolute", np.abs(misses).mean(axis=1), "You averaged the sizes of the misses. Square them first."),
     )
 
@@ -372,17 +348,13 @@ def loo_errors(fields: Fields, quadratic: Fit) -> Number:
     errors = np.array([leave_one_out(model) for model in models])
     return Number(
         errors,
-        Mistake(
-            "training",
-            [model.rss / model.n for model in models],
-            "These are training errors. Each field must be predicted by a curve that was fitted without it.",
-        ),
+        usual.training(*models),
         Mistake(
             "hold-out",
             [np.mean(curve_of(model, fields).misses ** 2) for model in models],
             "These are the errors on `fresh`. Leave-one-out uses `trial` alone: see `cw.loo_error`.",
         ),
-        Mistake("sum", errors * quadratic.n, "You summed the squared misses. Take their mean."),
+        usual.summed(errors, quadratic.n),
         Mistake(
             "one-degree-up",
             [errors[1], leave_one_out(quadratic.refit(powers(fields.as_used_by(quadratic).x, 4)))],

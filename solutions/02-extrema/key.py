@@ -4,8 +4,6 @@ import numpy as np
 from pandas import DataFrame, Series
 from scipy import special
 
-from curvework.answers.plain import PlotAnswer
-from curvework.answers.plot_target import PlotTarget
 from curvework_grader.keys import (
     Choice,
     Criterion,
@@ -293,29 +291,6 @@ def tangent(kuznets: Fit, logs: np.ndarray) -> Number:
     )
 
 
-def is_straight(line: np.ndarray) -> bool:
-    """To a hundredth of a Gini point, in dollars or in log dollars, whichever of them is on the axis."""
-    x, y = line[np.argsort(line[:, 0])].T
-    with np.errstate(all="ignore"):
-        return any(np.abs(np.interp(u, u[[0, -1]], y[[0, -1]]) - y).max() < 0.01 for u in (x, np.log(x), np.exp(x)))
-
-
-class CurveAndTangent(PlotTarget):
-    """A curve in dollars hardly bends between 500 and 2,000, and must not pass for its own tangent there."""
-
-    def shortfall(self, answer: PlotAnswer) -> str | None:
-        panels = [each.model_copy(update={"lines": list(filter(is_straight, each.lines))}) for each in answer.panels]
-        tangent = PlotTarget(points=self.points, curves=self.curves[1:])
-        return super().shortfall(answer) or tangent.shortfall(PlotAnswer(panels=panels))
-
-
-class TangentPlot(Plot):
-    """Each drawing lists the curve first, and then any tangent."""
-
-    def target(self, value: Drawing) -> CurveAndTangent:
-        return CurveAndTangent.model_construct(**dict(super().target(value)))
-
-
 @question(points=2, section=TANGENT, x_words=["GDP", "income"], y_words=["Gini", "inequality"])
 def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
     curve, dollars = own_curve(kuznets, logs)
@@ -333,17 +308,17 @@ def kuznets_plot(kuznets: Fit, logs: np.ndarray, tangent: list[float]) -> Plot:
     lines += [(span, heights) for heights in per_dollar]
     # On a logarithmic axis that tangent bends, and a line that joins its two ends will do.
     lines += [(span, np.interp(np.log(span), near[[0, -1]], heights[[0, -1]])) for heights in per_dollar]
-    others = [Drawing((gdp, kuznets.y), [(np.exp(grid), arch[1]), each]) for each in lines]
-    others += [Drawing(points, [arch, (np.log(span), heights)]) for heights in per_dollar]
+    others = [Drawing((gdp, kuznets.y), [(np.exp(grid), arch[1])], lines=[each]) for each in lines]
+    others += [Drawing(points, [arch], lines=[(np.log(span), heights)]) for heights in per_dollar]
     ten = np.log(10)
     if np.isclose(slope, ten * curve.estimate([0, 1, 2 * POOR]).value, rtol=0.01):
-        in_tens = [(grid / ten, arch[1]), (near / ten, height + slope * (near - POOR) / ten)]
-        others.append(Drawing((x / ten, kuznets.y), in_tens))
-    return TangentPlot(
-        Drawing(points, [arch, line]),
+        in_tens = (near / ten, height + slope * (near - POOR) / ten)
+        others.append(Drawing((x / ten, kuznets.y), [(grid / ten, arch[1])], lines=[in_tens]))
+    return Plot(
+        Drawing(points, [arch], lines=[line]),
         Mistake(
             "height-as-intercept",
-            Drawing(points, [arch, (near, height + slope * near)]),
+            Drawing(points, [arch], lines=[(near, height + slope * near)]),
             "Your line has the right height at zero, not at log(1000). Draw height + slope × (x − log(1000)).",
         ),
         Mistake("no-tangent", Drawing(points, [arch]), f"{NO_TANGENT} It touches at log(1000)."),

@@ -21,6 +21,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -81,7 +82,7 @@ def age_f(wages: DataFrame, age_curve: Fit) -> Number:
     step = f_test(age_curve.refit(wages.age), age_curve)
     return Number(
         step.f,
-        Mistake("overall-f", overall_test(age_curve).f, "This is the overall F, which tests both terms against none."),
+        usual.overall_f(age_curve),
         Mistake("t", age_curve.term(wages.age**2).t, "This is the square's t. F is t²."),
         lesson="The evidence for a bend is much stronger for age than for education.",
     )
@@ -138,11 +139,7 @@ def linear(workers: DataFrame) -> Model:
         Mistake(
             "base-ten", ols(np.log10(wage + 1), educ), "You used base 10. `np.log` is the natural logarithm.", DATA
         ),
-        Mistake(
-            "no-intercept",
-            ols(np.log(wage + 1), educ, intercept=False),
-            "Your line has no intercept, so it is forced through zero. `sm.OLS` needs `sm.add_constant`.",
-        ),
+        usual.no_intercept(ols(np.log(wage + 1), educ)),
     )
 
 
@@ -161,11 +158,7 @@ def residual_plot(workers: DataFrame, linear: Fit) -> Plot:
             Drawing(points=(educ, linear.y)),
             "Your y axis shows the response. Subtract the fitted values from it, or use `.resid`.",
         ),
-        Mistake(
-            "sign-reversed",
-            Drawing(points=(educ, -linear.residuals)),
-            "Your residuals are upside down. A residual is observed minus fitted.",
-        ),
+        usual.residuals_reversed(linear, educ),
     )
 
 
@@ -174,17 +167,8 @@ def quadratic(workers: DataFrame, linear: Fit) -> Model:
     educ = workers.educ
     return Model(
         linear.refit(educ, educ**2),
-        Mistake(
-            "square-alone",
-            linear.refit(educ**2),
-            "You left out `educ`, which forces the curve to be flat at zero years. A square needs its lower term.",
-            LOWER_TERMS,
-        ),
-        Mistake(
-            "square-vanished",
-            linear.refit(educ),
-            "This is still the straight line. Outside `I()`, a formula reads `educ**2` as plain `educ`.",
-        ),
+        usual.square_alone(linear, educ, section=LOWER_TERMS),
+        usual.square_vanished(linear, educ),
         Mistake(
             "caret",
             linear.refit(educ, educ ^ 2),
@@ -204,7 +188,7 @@ def r2_change(linear: Fit, quadratic: Fit) -> Number:
             quadratic.adjusted_r2 - linear.adjusted_r2,
             "You subtracted the adjusted R² values. ΔR² uses the plain ones, `.rsquared`.",
         ),
-        Mistake("percentage", 100 * change, "This is in percentage points. Give it as a proportion."),
+        usual.percentage(change),
         # The fall in RSS gives the same gain, unless the student's models differ in their response or intercept.
         also=[(linear.rss - quadratic.rss) / (model.n * model.y.var()) for model in (linear, quadratic)],
     )
@@ -217,13 +201,8 @@ def f_change(workers: DataFrame, r2_change: float, linear: Fit, quadratic: Fit) 
     from_rss = [f_test(linear, quadratic, error).f for error in (quadratic, largest) if linear.df > quadratic.df]
     return Number(
         f,
-        Mistake(
-            "overall-f",
-            overall_test(quadratic).f,
-            "This is the quadratic's overall F, which tests both terms against none. Test only the term you added.",
-            TOGETHER,
-        ),
-        Mistake("t-not-squared", np.sqrt(f), "This is the t of the square. For one added term, F is t²."),
+        usual.overall_f(quadratic, section=TOGETHER),
+        usual.t_not_squared(f),
         Mistake("two-terms", f / 2, "You divided ΔR² by 2. q counts the terms added in this step, and that is one."),
         Mistake("p-value", special.fdtrc(1, quadratic.df, f), "This is the test's p-value. Give its F statistic."),
         # The lesson's table of three models judges this step against the cubic's error. A summary rounds R².
@@ -340,11 +319,7 @@ def with_experience(workers: DataFrame, quadratic: Fit) -> Model:
     return Model(
         quadratic.refit(education, exper, exper**2),
         Mistake("straight-experience", quadratic.refit(education, exper), "Experience needs its square too.", SQUARE),
-        Mistake(
-            "square-alone",
-            quadratic.refit(education, exper**2),
-            "You added the square of experience without `exper` itself. Each square needs its lower term.",
-        ),
+        usual.square_alone(quadratic, exper, education),
         Mistake(
             "education-straightened",
             quadratic.refit(educ, exper, exper**2),
@@ -374,11 +349,7 @@ def experience_f(workers: DataFrame, quadratic: Fit, with_experience: Fit) -> Nu
     bend = f_test(with_experience.refit(educ, educ**2, exper), with_experience.refit(educ, educ**2, exper, exper**2))
     return Number(
         block.f,
-        Mistake(
-            "overall-f",
-            overall_test(with_experience).f,
-            "This is the overall F, which tests education as well. Test only the two experience terms.",
-        ),
+        usual.overall_f(with_experience),
         Mistake("square-only", bend.f, "This tests only the square: whether experience bends, not whether it matters."),
         Mistake("one-term", 2 * block.f, "Two terms were added, so divide ΔR² by q = 2.", STEP),
         # Testing the terms within the model gives the same F, unless the student's two models are not nested.

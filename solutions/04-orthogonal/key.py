@@ -23,6 +23,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -401,7 +402,7 @@ def quadratic_f(time: np.ndarray, line: Fit, trend_model: Fit) -> Number:
             "You used the quadratic's own error, which includes the higher trends. Use that of `trend_model`.",
             LACK,
         ),
-        Mistake("t-not-squared", np.sqrt(abs(f)), "This is the size of the trend's t. Its F is t²."),
+        usual.t_not_squared(f),
         Mistake(
             "lack-of-fit",
             f_test(line, trend_model).f,

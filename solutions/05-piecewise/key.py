@@ -24,6 +24,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -294,11 +295,7 @@ def residual_plot(educ: np.ndarray, linear: Fit, piecewise: Fit) -> Plot:
             Drawing(points=(piecewise.used(educ), piecewise.residuals)),
             "Your x axis shows education. Put the model's `.fittedvalues` there.",
         ),
-        Mistake(
-            "against-observed",
-            Drawing(points=(piecewise.y, piecewise.residuals)),
-            "Your x axis shows the observed response, with which residuals always rise. Use `.fittedvalues`.",
-        ),
+        usual.against_observed(piecewise),
         Mistake(
             "other-model",
             Drawing(points=(linear.fitted, linear.residuals)),

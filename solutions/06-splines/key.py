@@ -28,6 +28,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -493,7 +494,7 @@ def loo_errors(times: np.ndarray, crash_knots: list[int], spline: Fit, polynomia
             [spline.rss / spline.n, polynomial.rss / polynomial.n],
             "These are errors on the rows that were fitted. Predict each row from the others, with `cw.loo_error`.",
         ),
-        Mistake("root", np.sqrt(errors), "You took square roots, which are in g. Give the mean squared errors."),
+        usual.root(errors),
         also=[]
         if spline.n - spline.df - 1 == asked
         else [[errors[0], loo_error(spline.refit(orthogonal(times, asked)))]],

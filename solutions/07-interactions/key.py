@@ -23,6 +23,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -87,7 +88,7 @@ def species_f(birds: DataFrame) -> Number:
             f_test(ols(y, curve), full).f,
             "This tests the species' heights too. Keep `species` in the smaller model.",
         ),
-        Mistake("overall-f", f_test(ols(y), full).f, "This is the overall F. Test only the products."),
+        usual.overall_f(full),
         lesson="Three species make a block of four products. With p = .60, there is no evidence of different shapes.",
     )
 
@@ -246,7 +247,7 @@ def slag_f(data: Columns, same_shape: Fit) -> Number:
             "Given one fit, `anova_lm` enters `has_slag` first, so this F ignores cement. Compare two models instead.",
             BLOCK,
         ),
-        Mistake("t-not-squared", np.sqrt(test.f), "This is the t of `has_slag`. For one added term, F is t².", BLOCK),
+        usual.t_not_squared(test.f, section=BLOCK),
         Mistake(
             "overall-f",
             f_test(flat, same_shape).f,
@@ -307,11 +308,7 @@ def shape_f(data: Columns, same_shape: Fit, own_curves: Fit) -> Number:
             full.term(curve[:, 1] * slag).t ** 2,
             "This tests only the product with the square. Shapes can differ in slope too, so test both at once.",
         ),
-        Mistake(
-            "overall-f",
-            f_test(own_curves.refit(), own_curves).f,
-            "This is the overall F, which tests every term. Compare `own_curves` with `same_shape`.",
-        ),
+        usual.overall_f(own_curves),
         also=[] if has_gap else [with_gap],  # a model with no gap loses only its products
     )
 

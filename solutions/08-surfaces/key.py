@@ -19,6 +19,7 @@ from curvework_grader.keys import (
     practice,
     question,
     shared,
+    usual,
     written,
 )
 
@@ -232,11 +233,7 @@ def plane_f(raw_terms: Array, surface: Fit) -> Number:
     test = f_test(plane, surface)
     return Number(
         test.f,
-        Mistake(
-            "overall-f",
-            f_test(surface.refit(), surface).f,
-            "This is the overall F, which compares the surface with an intercept alone. Compare it with the plane.",
-        ),
+        usual.overall_f(surface),
         Mistake(
             "squares-only",
             f_test(plane, surface.refit(raw_terms[:, :4]), error_from=surface).f,

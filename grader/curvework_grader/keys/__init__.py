@@ -4,6 +4,7 @@ from curvework.answers.kind import Mistake
 from curvework.answers.numerics import Estimate, Fit, FTest, f_test, hinge, ols, orthogonal, powers
 from curvework.answers.registry import KINDS
 
+from . import usual
 from .declare import Criterion, assume, practice, question, shared, written
 
 # Number, Model and the rest come from the file of their kind, so that a new kind needs no line here.
@@ -12,6 +13,6 @@ globals().update(_OF_KINDS)
 
 __all__ = [
     "Criterion", "Estimate", "FTest", "Fit", "Mistake", "assume", "f_test", "hinge", "ols", "orthogonal", "powers",
-    "practice", "question", "shared", "written",
+    "practice", "question", "shared", "usual", "written",
 ]  # fmt: skip
 __all__ += _OF_KINDS
