@@ -138,13 +138,13 @@ def test_commands(script, course):
 
 
 def test_the_authors_example_is_a_week_on_a_file_from_excel(course):
-    assignment, attempts = blocks("authors.md", "text")
+    assignment, attempts, *_ = blocks("authors.md", "text")
     headings = "## Add a square\n## Find the peak\n"
     rows = [f"{x},{9 * x - x * x / 9 + x * 37 % 11}" for x in range(80)]
     files = {
         "plants-lesson.md": f"```{{code-cell}}\n:tags: [data]\nimport curvework as cw\n```\n{headings}",
         "plants-assignment.md": assignment,
-        "attempts.md": attempts,
+        "attempts.py": attempts,
         "key.py": blocks("authors.md", "python")[0],
         "data/plants.csv": "\r\n".join(["\ufeffwater,height", *rows, ",", ",", ""]),
     }
