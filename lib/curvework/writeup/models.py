@@ -35,6 +35,8 @@ class ModelFacts:
 
     def __init__(self, name: str, answer: ModelAnswer) -> None:
         self.name, self.answer = name, answer
+        if answer.kind != "model":
+            raise ValueError("a generalised linear model has no R² or F")
         if answer.design.shape[1] > MOST_COLUMNS:
             raise ValueError("too many columns")
         if answer.cov_type.upper() not in ("NONROBUST", "HC0", "HC1", "HC2", "HC3"):
