@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from ..course.folder import Course
 from ..course.options import review_options
 from ..errors import CourseError
-from ..files import read_folder
+from ..files import is_litter, read_folder
 from ..keys.declare import Written
 from ..marking.executed import Executed
 from ..marking.verdict import Verdict
@@ -70,6 +70,11 @@ class Assignment(ABC):
     def check_gradable(self) -> None:
         """Raises CourseError if grading now would give marks that the instructor did not mean."""
         review_options(self.course)
+        if unread := sorted(name for name in self.editable if any(map(is_litter, name.split("/")))):
+            raise CourseError(
+                f"exclude_overwriting names {', '.join(unread)}, and curvework does not read students' dotfiles. "
+                "Use `nbgrader autograde`."
+            )
 
     @property
     def lesson_file(self) -> str | None:
@@ -121,13 +126,18 @@ class Assignment(ABC):
 
     def files_with(self, students_files: dict[str, bytes]) -> dict[str, bytes]:
         """As in nbgrader, the instructor's copy of a file wins, unless `exclude_overwriting` names it."""
-        editable = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
         own = without_ignored(students_files, self.course.directory.ignore)
         folders = {str(parent) for name in self.files for parent in Path(name).parents}
         own = {
             n: data for n, data in own.items() if n not in folders and not self.files.keys() & map(str, Path(n).parents)
         }
-        return own | self.files | {name: own[name] for name in editable if name in own}
+        return own | {name: content for name, content in self.files.items() if name not in self.editable}
+
+    @cached_property
+    def editable(self) -> set[str]:
+        """The files that are the student's own work."""
+        names = self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
+        return {Path(name).as_posix() for name in names}
 
     @cached_property
     def rivals(self) -> dict[str, tuple[Template, ...]]:

@@ -3,26 +3,24 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
-import nbformat
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
-from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.preprocessors import Execute, InstantiateTests
 
-from ..course.basis import basis_of
 from ..course.folder import Course
 from ..errors import CourseError, Hold
-from ..files import digest, is_litter, write_atomically
+from ..files import digest, write_atomically
 from ..marking.executed import Executed
 from ..marking.notebook import mark_notebook
 from ..running.job import Limits
-from ..submissions.submission import Submission, without_ignored
+from ..submissions.submission import Submission
 from ..submissions.template import Template
 from .base import Assignment, Examined
+from .basis import basis_of_source
 from .kernel import with_tests_written
-from .shared_data import SharedData, files_in, shared_data
+from .shared_data import SharedData
+from .source import read_source
 
 NO_TIMEOUT = 3600  # seconds a cell, where nbgrader_config.py asks for no limit
 REFUSALS = ("PermissionError", "URLError", "ConnectionError", "gaierror")  # how the sandbox's shows itself
@@ -37,18 +35,8 @@ class PlainAssignment(Assignment):
 
     @classmethod
     def load(cls, course: Course, name: str) -> "PlainAssignment":
-        basis, folder = basis_of(course, name), course.path("source", name)
-        found = {path.name: b"" for path in sorted(folder.glob("*.ipynb")) if not is_litter(path.name)}
-        names = without_ignored(found, course.directory.ignore)
-        sources = {Path(file).stem: _read_source(folder / file) for file in names}
-        if not sources:
-            raise CourseError(f"{folder} has no notebook. Put the instructor's version there.")
-        try:
-            files = files_in(course, name)
-            shared = shared_data(course, name, _instructors_code(course, sources, files))
-        except OSError as error:
-            raise CourseError(f"The files of {name} cannot be read ({error}). Check their permissions.") from error
-        return cls(course, name, sources, files, basis, shared)
+        source = read_source(course, name)
+        return cls(course, name, source.notebooks, source.files, basis_of_source(course, source), source.shared)
 
     @cached_property
     def templates(self) -> tuple[Template, ...]:
@@ -106,28 +94,6 @@ class PlainAssignment(Assignment):
     def files_to_run(self, submission: Submission) -> dict[str, bytes]:
         """A test may read the notebook, and one notebook may %run another."""
         return super().files_to_run(submission) | self.shared.files | submission.originals
-
-
-def _read_source(path: Path) -> NotebookNode:
-    try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=nbformat.NO_CONVERT)
-        notebook = MetadataValidator().upgrade_notebook_metadata(nbformat.convert(notebook, 4))
-    except Exception as error:
-        raise CourseError(f"{path} cannot be read as a notebook. Open it in Jupyter and save it again.") from error
-    kernel = notebook.metadata.get("kernelspec", {})
-    language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name", "python")
-    if language.casefold() != "python":
-        raise CourseError(
-            f"{path} needs the {language} kernel, and curvework runs only Python. Use `nbgrader autograde`."
-        )
-    return notebook
-
-
-def _instructors_code(course: Course, sources: dict[str, NotebookNode], files: dict[str, bytes]) -> list[str]:
-    around = (course.config.IncludeHeaderFooter.get(part) for part in ("header", "footer"))
-    notebooks = [*(_read_source(course.records / path) for path in around if path), *sources.values()]
-    modules = [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
-    return modules + [cell.source for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def _cause(error: Exception) -> str:

@@ -15,6 +15,7 @@ from .named_paths import named_paths
 
 MOST_FILES = 100_000
 MOST_ALLOWED_SINGLY = 200
+MOST_BYTES_COMPARED = 50_000_000
 SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr/bin", "/usr/lib", "/var/log")
 OF_A_COURSE = ("nbgrader_config.py", "gradebook.db")
 NEVER_DATA = (".git", ".DS_Store", "._*", "__pycache__", "*.ipynb")
@@ -65,10 +66,17 @@ def shared_data(course: Course, assignment: str, code: Iterable[str]) -> SharedD
 
 def _in_place(place: Path, files: Iterable[Path]) -> dict[str, str]:
     """A folder is allowed whole, unless something in it is kept back."""
-    stamps = {path.resolve(): digest(path.stat().st_size, path.stat().st_mtime_ns) for path in files}
+    stamps = {path.resolve(): _fingerprint(path) for path in files}
     whole = all(path in stamps or _holds_nothing(path) for path in place.rglob("*"))
     singly = {str(path): stamp for path, stamp in stamps.items() if not (whole and path.is_relative_to(place))}
-    return singly | {str(place) if whole else f"{place}/": digest(stamps)}
+    together = digest([(os.path.relpath(path, place), stamp) for path, stamp in stamps.items()])
+    return singly | {str(place) if whole else f"{place}/": together}
+
+
+def _fingerprint(path: Path) -> str:
+    """Every command asks for it, so a large file is known by its size and its start."""
+    with path.open("rb") as file:
+        return digest(path.stat().st_size, file.read(MOST_BYTES_COMPARED))
 
 
 def _holds_nothing(path: Path) -> bool:

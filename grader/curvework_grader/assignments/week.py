@@ -7,7 +7,6 @@ from functools import cached_property
 from curvework.answers.kinds.choice import TextAnswer
 from curvework.data.draws import canonical_id
 
-from ..course.basis import basis_of
 from ..course.folder import Course
 from ..errors import Hold
 from ..files import write_folder
@@ -24,6 +23,7 @@ from ..weeks.compose import source_assignment, to_bytes
 from ..weeks.released import check_unchanged, data_digests
 from ..weeks.week import Week
 from .base import Assignment, Examined
+from .basis import basis_of
 
 SEEDED_DRAW = re.compile(rb'cw\.Draw\(student_id, week=\\"([\w.-]+)\\", term=\\"([\w.-]+)\\"')  # as JSON spells it
 

@@ -11,6 +11,7 @@ from ..submissions.rebuild import Rebuilt
 from ..submissions.template import Slot
 
 NOTHING = Outcome()
+SILENCED = "_curvework_silenced"
 
 
 def plan(notebook: Rebuilt) -> tuple[Step, ...]:
@@ -56,8 +57,8 @@ def _as_test(source: str) -> str:
         return code
     if tree.body and isinstance(last := tree.body[-1], ast.Expr):
         rest_of_line = code.splitlines()[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]
-        if not rest_of_line.lstrip().startswith(b";"):
-            tree.body[-1] = ast.Assign([ast.Name(VALUE, ast.Store())], last.value, lineno=last.lineno)
+        name = SILENCED if rest_of_line.lstrip().startswith(b";") else VALUE
+        tree.body[-1] = ast.Assign([ast.Name(name, ast.Store())], last.value, lineno=last.lineno)
     return ast.unparse(tree)
 
 

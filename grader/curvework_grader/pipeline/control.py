@@ -42,7 +42,9 @@ def _model_submission(assignment: Assignment) -> Submission:
         Rebuilt(template, tuple(Piece(slot, slot.cell_type, slot.model or slot.released) for slot in template.slots))
         for template in assignment.templates
     )
-    return Submission(solved, {}, (), {f"{name}.ipynb": to_bytes(nb) for name, nb in assignment.sources.items()})
+    return Submission(
+        solved, assignment.files, (), {f"{name}.ipynb": to_bytes(nb) for name, nb in assignment.sources.items()}
+    )
 
 
 def _check(assignment: Assignment, run: Run) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from ..course.basis import basis_of
+from ..assignments.basis import basis_of
 from ..course.dates import naive_utc, parse_moment
 from ..errors import Hold
 from ..files import digest

@@ -6,7 +6,6 @@ import functools
 import inspect
 import linecache
 import mmap
-import numbers
 import os
 import pickle
 import random
@@ -16,6 +15,7 @@ import sys
 import tempfile
 import time
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +102,7 @@ class _Runner:
         self._loop = EventLoop() if setup.tested else None  # our own weeks have no use for one
         if self._loop:
             shell.loop_runner = self._loop.wait_for
+        self._shows_every_value = False  # by the instructor's choice; nbgrader then reads the first as the mark
         if not setup.draw:
             shell.display_formatter.formatters["image/png"].pop(Figure)
 
@@ -141,10 +142,13 @@ class _Runner:
     def _cell_step(self, step: Step) -> dict[str, Any]:
         if step.instructors and step.code.strip():
             self._complaints.instructors_files += (f"{CELL_FILE}{self._shell.execution_count}-",)
+        shown_before = self._shell.ast_node_interactivity
         run = functools.partial(self._run_cell, step.code, store_history=True)
         with self._trusted.instructors_turn() if self._trusted and step.instructors else contextlib.nullcontext():
             result = self._loop.call(run) if self._loop and not self._awaits(step.code) else run()
         NotebookShell.note(self._shell, result.error_before_exec or result.error_in_exec)
+        if step.instructors and self._shell.ast_node_interactivity != shown_before:
+            self._shows_every_value = self._shell.ast_node_interactivity == "all"
         if self._loop:
             self._loop.idle()
         return {}
@@ -174,24 +178,33 @@ class _Runner:
         self._names.pop(PROOF, None)
         self._names.pop(VALUE, None)
         linecache.cache[TEST_FILE] = (len(code), None, code.splitlines(keepends=True), TEST_FILE)
-        compiled = self._compile(code, TEST_FILE, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | shell.compile.flags  # with what cells imported from __future__
+        if self._shows_every_value:
+            compiled = self._compile(ast.Interactive(ast.parse(code).body), TEST_FILE, "single", flags)
+        else:
+            compiled = self._compile(code, TEST_FILE, "exec", flags)
         shell.events.trigger("pre_execute")
         shell.events.trigger("pre_run_cell", ExecutionInfo("", False, False, True, None))  # as %autoreload needs
         with (
             self._complaints.failing_the_test(step.ignored_stderr, strict=step.unanswered),
             self._trusted.test(compiled, step.theirs),
             shell.builtin_trap,
+            shell.display_trap,
         ):
             ran = self._loop.call(lambda: self._eval(compiled, self._names))
             if inspect.iscoroutine(ran):
                 self._loop.wait_for(ran)
-        value = self._as_text(self._names.pop(VALUE, None)) or self._recorder.result
+        earlier, last = self._recorder.result, self._names.pop(VALUE, None)
+        value = earlier if earlier and self._shows_every_value else self._as_text(last) or earlier
+        shell.displayhook(last)
         return {"proof": self._names.pop(PROOF, ""), "value": value and clean(value[:LONGEST_RESULT])}
 
     def _as_text(self, value: object) -> str | None:
         """As a kernel shows it, except that NumPy's numbers and fractions are written as numbers too."""
         if isinstance(value, bool | np.bool_):
             return str(bool(value))
-        if isinstance(value, numbers.Real | Decimal):
+        if type(value) in (int, float):
+            return repr(value)  # whatever %precision the student has set
+        if isinstance(value, np.integer | np.floating | Fraction | Decimal):
             return repr(float(value))
         return None if value is None else self._shell.display_formatter.formatters["text/plain"](value)

@@ -18,6 +18,7 @@ import matplotlib.pyplot as plt
 class Score:
     def __init__(self, points): self.points = points
     def __repr__(self): return str(self.points)"""
+SHOWING = "get_ipython().ast_node_interactivity ="
 SCRIPT = "open('{0}.sh', 'w').write('#!/bin/sh\\necho hi')\n"
 
 
@@ -43,6 +44,13 @@ CASES = {
     "shown_score": Case("Score(2 * x)"),
     "timed_score": Case("%%time\n2 * x"),
     "nested_score": Case("get_ipython().run_cell('2 * x')\npass"),
+    "last_result": Case("assert _ == x == 1", given="from __future__ import annotations\nx = 0\n1"),
+    "annotated": Case("def same(value: Undefined): return value\nsame(2 * x)"),
+    "result_above": Case("assert _ == 2"),
+    "exit_code": Case("assert x\nimport signal\nsignal.SIGHUP"),
+    "first_value": Case("2 * x\nprint('done')\n2", given=f"x = 0\n{SHOWING} 'all'"),
+    "silenced": Case("assert x\n7;"),
+    "last_value": Case("7\n2 * x", given=f"x = 0\n{SHOWING} 'last_expr'"),
     "doctest": Case("import doctest\ndef d():\n    '>>> x\\n1'\nassert not doctest.testmod().failed"),
     "exits": Case("if x != 1: sys.exit(1)"),
     "task": Case(

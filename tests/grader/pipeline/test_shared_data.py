@@ -4,10 +4,11 @@ import pytest
 
 import plain
 from beside_stock import automatic_marks, solution
+from curvework_grader.assignments.basis import basis_of
 from curvework_grader.assignments.named_paths import named_paths
 from curvework_grader.errors import CourseError
 from curvework_grader.running import sandboxes
-from support import curvework, load, marks
+from support import curvework, edit, load, marks
 
 needs_confinement = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 
@@ -76,6 +77,20 @@ def test_links_in_the_source_are_followed_to_data_alone(tmp_path):
     for name, target in {"data": "data", "peers": "submitted", "all": ".", "loop": "source/ps1"}.items():
         (tmp_path / "source/ps1" / name).symlink_to(tmp_path / target)
     assert set(load(tmp_path, plain.NAME).files) == {"data/a.txt", ".setting"}
+
+
+@pytest.mark.parametrize("changed", ["above/a.txt", "absolute/b.txt", "linked/c.txt", "source/header.ipynb"])
+def test_marks_rest_on_what_lies_outside_the_assignments_folder(tmp_path, changed):
+    write(tmp_path, "above/a.txt", "absolute/b.txt", "linked/c.txt")
+    cells = [plain.given("data", f"open('../../../above/a.txt'), open('{tmp_path}/absolute/b.txt')"), *plain.CELLS]
+    plain.make(tmp_path, cells, "c.IncludeHeaderFooter.header = 'source/header.ipynb'")
+    plain.write_source(tmp_path, [plain.given("header", "n = 1")], "header", ".")
+    (tmp_path / "source/ps1/c.txt").symlink_to(tmp_path / "linked/c.txt")
+    before = load(tmp_path, plain.NAME)
+    (tmp_path / changed).touch()
+    assert basis_of(before.course, plain.NAME) == before.basis
+    edit(tmp_path / changed, *(("n = 1", "n = 2") if changed.endswith(".ipynb") else "12"))
+    assert basis_of(before.course, plain.NAME) != before.basis
 
 
 @pytest.mark.parametrize("listed", ["submitted", ".", "absent"])

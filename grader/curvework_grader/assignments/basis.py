@@ -3,8 +3,12 @@
 import json
 from pathlib import Path
 
+from nbformat import NotebookNode
+
+from ..course.folder import Course
+from ..errors import CourseError
 from ..files import digest, files_under
-from .folder import Course
+from .source import Source, read_source
 
 # These say where things are, or bear on lateness, which is worked out afresh each time.
 NO_BEARING = ("CourseDirectory", "Exchange", "AssignLatePenalties", "LateSubmissionPlugin", "CoursePolicy", "NbGrader")
@@ -19,22 +23,35 @@ def basis_of(course: Course, name: str) -> str:
             if file.startswith("data/") or (file.endswith((".py", "-assignment.md")) and file != "attempts.py")
         }
         return digest(files, course.settings.term_seed, course.settings.limits.model_dump(), _options(course))
-    files = {file: _contents(path) for file, path in files_under(course.path("source", name)).items()}
-    templates = course.records / "autotests.yml"
-    return digest(files, templates.is_file() and _contents(templates), _options(course))
+    try:
+        return basis_of_source(course, read_source(course, name))
+    except CourseError as error:
+        return digest(str(error))  # no mark rests on this, and `grade` will say what is wrong
+
+
+def basis_of_source(course: Course, source: Source) -> str:
+    """Of a plain assignment. A fresh run of its notebooks changes nothing."""
+    notebooks = {name: _cells(notebook) for name, notebook in source.notebooks.items()}
+    files = {name: _without_returns(content) for name, content in (source.files | source.shared.files).items()}
+    patterns = course.records / course.config.InstantiateTests.get("autotest_filename", "autotests.yml")
+    return digest(
+        notebooks, list(map(_cells, source.around)), files, sorted(source.shared.readable.values()),
+        patterns.is_file() and _contents(patterns), _options(course),
+    )  # fmt: skip
+
+
+def _cells(notebook: NotebookNode) -> str:
+    kept = [(c.cell_type, c.source, c.metadata.get("nbgrader"), c.metadata.get("tags") or []) for c in notebook.cells]
+    return json.dumps(kept, sort_keys=True)
 
 
 def _contents(path: Path) -> bytes:
-    """Without what Windows or a fresh run of a notebook would change."""
-    content = path.read_bytes().replace(b"\r\n", b"\n")
-    if path.suffix != ".ipynb":
-        return content
-    try:
-        cells = json.loads(content)["cells"]
-        kept = [(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells]
-    except (ValueError, LookupError, TypeError, AttributeError):
-        return content
-    return json.dumps(kept, sort_keys=True).encode()
+    return _without_returns(path.read_bytes())
+
+
+def _without_returns(content: bytes) -> bytes:
+    """Windows may have added them."""
+    return content.replace(b"\r\n", b"\n")
 
 
 def _options(course: Course) -> str:

@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell
 import plain
 from beside_stock import automatic_marks
 from curvework_grader.running import sandboxes
-from support import curvework, standings
+from support import curvework, edit, standings
 
 needs_confinement = pytest.mark.skipif(sandboxes.obstacle() is not None, reason="this machine cannot confine code")
 F = plain.answer("f", "def f():", "return 1")
@@ -44,6 +44,20 @@ def test_a_stub_that_complains_and_a_missing_notebook_earn_nothing(tmp_path):
     plain.hand_in(tmp_path, "s1", plain.solved(cells, f='def f():\n    import warnings; warnings.warn("to do")'))
     curvework(tmp_path, "grade", plain.NAME)
     assert automatic_marks(tmp_path) == {"s1": {"runs": 0, "always": 0}}
+
+
+@needs_confinement
+def test_the_instructors_copy_never_stands_in_for_a_students_own_file(tmp_path):
+    cells = [F, plain.check("own", 1, "import own")]
+    plain.make(tmp_path, cells, f"{PATIENT}\nc.Autograde.exclude_overwriting = {{'ps1': ['own.py']}}")
+    (tmp_path / "source/ps1/own.py").touch()
+    for student in ("with", "without"):
+        plain.hand_in(tmp_path, student, plain.solved(cells))
+    plain.hand_in(tmp_path, "with", b"", "own.py")
+    assert "Warning" not in curvework(tmp_path, "grade", plain.NAME).out
+    assert automatic_marks(tmp_path) == {"with": {"own": 1}, "without": {"own": 0}}
+    edit(tmp_path / "nbgrader_config.py", "own.py", ".gitignore")
+    assert ".gitignore" in curvework(tmp_path, "grade", plain.NAME, succeeds=False).err
 
 
 @needs_confinement
