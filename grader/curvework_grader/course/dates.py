@@ -38,7 +38,7 @@ UNIT = r" ?(?:h|hrs?|hours|uhr)\b"
 CLOCKS = (
     rf"T?(?P<hour>\d\d?)(?P<mark>[:.])(?P<minute>\d\d)(?:(?P=mark){SECONDS})?(?:{HALF}|{UNIT}| o'clock)?",  # 11.59pm
     rf"(?P<hour>\d\d?)(?P<minute>\d\d)?{HALF}",  # 5 p.m., 1159pm
-    r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)",  # 23h59
+    r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)(?:m|min)?",  # 23h59
     rf"(?P<hour>\d\d?)(?P<minute>\d\d)?{UNIT}",  # 17h, 2359 hrs
     rf"T(?P<hour>\d\d)(?:(?P<minute>\d\d)(?:{SECONDS})?)?",  # ISO 8601 without its colons
     r"(?!19|20)(?P<hour>\d\d)(?P<minute>\d\d)",  # 2359, where it cannot be a year
@@ -166,7 +166,9 @@ def _take_fields(unread: _Unread) -> list[str]:
 
 def _last_word(unread: _Unread) -> str | None:
     """Only a zone's abbreviation may be left, among the words and marks that join the parts."""
-    words = [word for word in re.findall(r"[^ ,./()@-]+", unread.text) if word.lower() not in ("at", "on", "of", "the")]
+    words = [
+        word for word in re.findall(r"[^ ,;./()@-]+", unread.text) if word.lower() not in ("at", "on", "of", "the")
+    ]
     if len(words) == 1 and (
         words[0].upper() in HOURS_FROM_UTC or re.fullmatch(r"[A-Za-z]{1,4}[Tt]|[A-Z]{3}", words[0])
     ):

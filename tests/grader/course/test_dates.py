@@ -15,7 +15,7 @@ DAYS = [
     "{m:%Y %b %d}", "{m.day}. {m:%B %Y}", "{m.day} {m:%b '%y}", "{m:%d/%b/%Y} ({m:%a})", "{m:%Y%m%d}", "{m:%d%b%Y}",
 ]  # fmt: skip
 CLOCKS = [
-    "{m:%H:%M}", "{m.hour}.{m:%M}", "{m.hour}h{m:%M}", "{m:%H} h {m:%M}", "{m:%H%M} hrs", "{m:%H:%M:%S}",
+    "{m:%H:%M}", "{m.hour}.{m:%M}", "{m.hour}h{m:%M}", "{m:%H} h {m:%M}m", "{m:%H%M} hrs", "{m:%H:%M:%S}",
     "{m:%H.%M.%S}", "{h}.{m:%M}{half}m", "{h}:{m:%M} {half}.m.", "{h}{m:%M}{half}m", "{h}{m:%M} {half}m",
     "{m:%I:%M:%S}\u202f{half}m", "{h}:{m:%M}{half}", "{m:%H:%M:%S.%f}",
 ]  # fmt: skip

@@ -10,6 +10,7 @@ import pytest
 from curvework_grader.errors import CourseError
 from curvework_grader.lms import workbook
 from curvework_grader.lms.sheet import read_sheet
+from curvework_grader.lms.systems.moodle_worksheet import read_worksheet
 from support import curvework, marks
 
 
@@ -70,6 +71,18 @@ def test_the_command_reads_a_roster_and_refuses_an_id_that_the_spreadsheet_round
     rows = [header, [(7, "000"), "Simulated One"], [1234, "Simulated Two", None, "moved from section B"]]
     curvework(course, "roster", saved(tmp_path, Notes=[["Room 4"]], Class=rows, Empty=[]))
     assert marks(course).keys() == {"007", "1234"}
+
+
+def test_a_moodle_worksheet(tmp_path):
+    header = ["Identifier", "Full name", "ID number", "Grade", "Maximum Grade", "Last modified (submission)"]
+    row = ["Participant 31", "Simulated One", (7, "000"), None, (100, "0.00"), datetime(2027, 2, 8, 17, 5)]
+    (line,) = read_worksheet(saved(tmp_path, Grades=[header, row])).lines
+    assert (line.participant, line.who.number, line.maximum, line.cells[-1]) == (
+        "31",
+        "007",
+        100,
+        "2027-02-08 17:05:00",
+    )
 
 
 def test_one_sheet_is_never_chosen_from_several(tmp_path):

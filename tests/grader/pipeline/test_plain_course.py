@@ -31,6 +31,7 @@ def scores(folder):
 
 
 @pytest.mark.skipif(not (SHARED / "submissions").is_dir(), reason="the sample of awkward submissions is not here")
+@pytest.mark.slow
 def test_the_awkward_submissions_get_their_fair_marks(tmp_path):
     folder = shutil.copytree(SHARED / "submissions", tmp_path / "course", copy_function=shutil.copyfile)
     for path in (folder, *folder.rglob("*")):
@@ -57,7 +58,7 @@ def test_trouble_in_a_run_costs_only_its_own_question(tmp_path):
         "exit": "exit()\nquit()",
         "input": "input('name?')",
         "flood": "print('x' * 10**7)\nfor i in range(500): display(i)",
-        "install": "%pip install nothing\n!pip install nothing\n!echo hello",
+        "install": "%pip install nothing\n!pip install nothing\n!echo hello | tr a-z A-Z",
         "display": "%config InteractiveShell.ast_node_interactivity = 'all'\n%precision 0\n%matplotlib widget",
         "streams": "import sys; sys.stdout.close(); sys.stderr = None",
         "fork": "import os; os.fork()",
@@ -77,7 +78,7 @@ def test_trouble_in_a_run_costs_only_its_own_question(tmp_path):
     assert "Cell 2 was stopped after 1 seconds" in plain.feedback(folder, "loop")
     assert "Cell 2 used more than 400 MB" in plain.feedback(folder, "hoard")
     assert "Cell 2 ended the Python process" in plain.feedback(folder, "segfault")
-    assert "hello" in plain.feedback(folder, "install").split("!")[-1]
+    assert "HELLO" in plain.feedback(folder, "install")
     assert len(plain.feedback(folder, "flood")) < 100_000
 
 
