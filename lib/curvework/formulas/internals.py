@@ -36,6 +36,7 @@ def formula_model(formula: str, rows: pd.DataFrame, y: patsy.DesignMatrix, desig
     if not statsmodels_is_tested():
         return OLS.from_formula(formula, rows)
     response, columns = (pd.DataFrame(each, rows.index, each.design_info.column_names) for each in (y, design))
+    response.design_info = y.design_info
     terms = {TERMS_NAME[_release(statsmodels)]: design.design_info}
     model = OLS(response, columns, formula=formula, missing_idx=None, **terms)
     model.formula, model.data.frame = str(formula), rows
@@ -60,7 +61,7 @@ def formula_of(fit: RegressionResultsWrapper) -> str:
 
 
 def response_of(fit: RegressionResultsWrapper) -> patsy.DesignInfo | None:
-    """How `smf.ols` computed the left of the formula. It forgets this whenever it drops a row."""
+    """How the left of the formula was computed. statsmodels forgets this if it drops a row or copies the fit."""
     return getattr(fit.model.data.orig_endog, "design_info", None)
 
 
