@@ -61,3 +61,4 @@ class Result(BaseModel, frozen=True):
     id_flag: str | None = None
     # For each mark entered by a person, the digest of the answer that they saw.
     reviewed: dict[str, str] = Field(default_factory=dict)
+    maxima: dict[str, float] = Field(default_factory=dict)  # of the questions that have no verdict

@@ -90,7 +90,7 @@ class Gate:
         ours = {verdict.place: verdict for verdict in result.verdicts}
         for place, mark in standing.marks.items():
             verdict = ours.get(place)
-            if verdict and verdict.max_points != mark.max_points:
+            if (verdict.max_points if verdict else result.maxima.get("/".join(place))) not in (mark.max_points, None):
                 return REVISED
             if mark.auto != (verdict and verdict.points):
                 return "Another program has written over its marks"

@@ -88,6 +88,13 @@ def follow_points(book: Book) -> None:
                 connection.execute(update(grades).filter_by(id=row.mark_id).values(manual_score=score))
 
 
+def is_by_rubric(connection: Connection, mark_id: str) -> bool:
+    ticked = select(grades.c.id).join(hand_marks, grades.c.id == hand_marks.c.mark_id).where(grades.c.id == mark_id)
+    return bool(
+        connection.scalar(ticked.where(hand_marks.c.met.is_not(None), grades.c.manual_score == hand_marks.c.score))
+    )
+
+
 def paragraphs(words: str) -> list[str]:
     return list(filter(None, (part.strip() for part in words.replace("\r\n", "\n").split("\n\n"))))
 

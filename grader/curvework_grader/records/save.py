@@ -7,9 +7,11 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from ..marking.verdict import Result, Verdict
 from .book import Book
+from .hand_marks import is_by_rubric
 from .standing import Grounds, Mark, Place, Standing
 from .tables import comments, grades, notebooks, results, students, submissions, submitted_notebooks
 
+OUT_OF = " out of "
 _SET_MARK = update(grades).where(grades.c.id == bindparam("mark"))
 _TOUCH = (
     update(submissions)
@@ -48,13 +50,17 @@ def save_result(connection: Connection, book: Book, student: str, result: Result
         needs_a_look = points is None and mark.manual is None
         if _person_entered(before, place, mark, verdict):
             now = _digest(result, place)
-            reviewed["/".join(place)] = seen = _digest_seen(before, place, mark) or now
-            needs_a_look |= seen != now
+            seen = _digest_seen(before, place, mark) or now
+            if _was_typed_out_of_another_maximum(connection, before, place, mark) and OUT_OF not in seen:
+                seen += f"{OUT_OF}{_maximum_seen(before, place):g}"
+            reviewed["/".join(place)] = seen
+            needs_a_look |= seen not in (now, f"{now}{OUT_OF}{mark.max_points:g}")
         rows.append({"mark": mark.id, "auto_score": points, "needs_manual_grade": needs_a_look})
     if rows:
         connection.execute(_SET_MARK, rows)
     connection.execute(_DELETE_RESULT, {"name": book.assignment, "student": student})
-    stored = result.model_copy(update={"reviewed": reviewed}).model_dump_json(exclude_defaults=True)
+    maxima = {"/".join(place): mark.max_points for place, mark in before.marks.items() if place not in verdicts}
+    stored = result.model_copy(update={"reviewed": reviewed, "maxima": maxima}).model_dump_json(exclude_defaults=True)
     row = {"assignment": book.assignment, "student_id": student, "result": stored, "grounds": grounds.model_dump_json()}
     connection.execute(insert(results), row)
     return book.read(connection, student)[student]
@@ -63,6 +69,17 @@ def save_result(connection: Connection, book: Book, student: str, result: Result
 def _person_entered(before: Standing, place: Place, mark: Mark, verdict: Verdict | None) -> bool:
     commented = (place[0], (verdict and verdict.comment_cell) or place[1]) in before.comments
     return mark.manual is not None or bool(mark.extra) or commented or "/".join(place) in _reviewed(before)
+
+
+def _maximum_seen(before: Standing, place: Place) -> float:
+    result, now = before.result or Result(), before.marks[place].max_points
+    return next((v.max_points for v in result.verdicts if v.place == place), result.maxima.get("/".join(place), now))
+
+
+def _was_typed_out_of_another_maximum(connection: Connection, before: Standing, place: Place, mark: Mark) -> bool:
+    """A zero, and a mark by the rubric, mean the same out of any."""
+    changed = bool(mark.manual) and _maximum_seen(before, place) != mark.max_points
+    return changed and not is_by_rubric(connection, mark.id)
 
 
 def _reviewed(before: Standing) -> dict[str, str]:

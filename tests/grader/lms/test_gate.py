@@ -50,6 +50,17 @@ def test_every_command_sees_a_change(plain, file, old, new, after):
     assert scores(plain.folder)["ana"] == returned_score(plain) == after
 
 
+@pytest.mark.parametrize("work", ["x = 0", None])
+def test_a_typed_mark_comes_up_again_when_its_maximum_changes(plain, work):
+    plain.grade({"ana.ipynb": plain.notebook(work) if work else b"{"})
+    with sqlite3.connect(plain.folder / "gradebook.db") as connection:
+        connection.execute("update grade set manual_score = 3, needs_manual_grade = 0")
+    for old, new, status in ((4, 2, "needs-marking"), (2, 9, "needs-marking"), (9, 4, "graded")):
+        edit(plain.folder / "source/hw1/hw1.ipynb", f'"points": {old}', f'"points": {new}')
+        plain.run("grade", "hw1")
+        assert marks(plain.folder, "hw1")["ana"]["status"] == (status if work or status == "graded" else "held")
+
+
 def test_a_restored_gradebook_sends_neither_its_old_mark_nor_a_newer_page(plain):
     gradebook = plain.folder / "gradebook.db"
     plain.grade({"ana.ipynb": plain.notebook("x = 0")})
