@@ -92,8 +92,6 @@ class Deadlines:
 
     def _trace(self, setting: str, listed: str) -> str | None:
         found = [person.id for person in self.people.called(listed)]
-        if not found and (self._course.records / self._course.directory.submitted_directory / listed).is_dir():
-            found = [listed]  # known only by their work in other weeks
         if len(found) > 1:
             self._faults.append((setting, f'"{listed}" could be {" or ".join(found)}. Write the id that you mean.'))
         elif not found:

@@ -105,6 +105,12 @@ def test_names_that_the_notebooks_deny_are_refused(wages):
         wages.take({f"x{n}f3a/w.ipynb": notebook_bytes(worked(wages.folder, f"s{n}")) for n in range(2)}, WEEK)
 
 
+def test_names_that_still_say_who_is_meant_are_taken(plain):
+    typed = {"Week3_s123": "s123", "s456": "s465", "Ana Bell": "s7"}
+    intake = plain.take({f"{name}.ipynb": plain.notebook(f"student_id = '{id_}'") for name, id_ in typed.items()})
+    assert set(intake.outcomes) == {"s123", "s456", "Ana Bell"}
+
+
 def test_a_student_can_be_merged_or_removed(plain):
     plain.roster(CLASS + "Kim Ito,103,s3,kim,A\nAl Roe,104,s4,al,A\n")
     plain.grade({f"{name}.ipynb": plain.notebook() for name in ("s2", "s3", "s4", "annie", "sample")})

@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+from collections import Counter
+from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -39,11 +41,21 @@ def check_labels(download: Download, known: People, archive: Path) -> None:
     if download.source != Plain.name:
         return
     has_roster, doubtful = known.has_roster, []
+    typed, labels = (
+        Counter(each.typed_id for each in download.attempts),
+        {canonical_id(a.account) for a in download.attempts},
+    )
     for each in download.attempts:
-        confirmed = each.typed_id == canonical_id(each.account)
-        if known.called(each.account) or known.find("name", *each.who.name_keys) or (confirmed and not has_roster):
+        label = canonical_id(each.account)
+        if known.called(label) or known.find("name", *each.who.name_keys) or each.typed_id == label:
             continue
-        if has_roster or each.typed_id or NO_STUDENT.search(each.account):
+        telling = bool(each.typed_id) and typed[each.typed_id] == 1 and each.typed_id not in labels
+        if telling and each.typed_id in re.split(r"[\s_()-]+", label) and not NO_STUDENT.search(label):  # Week3_s123
+            each.account, each.who = each.typed_id, Person(id=each.typed_id)
+            continue
+        # A name, or an id with a slip in it, still says who is meant.
+        opaque = telling and re.search(r"\d", label) and SequenceMatcher(None, label, each.typed_id).ratio() < 0.5
+        if has_roster or opaque or NO_STUDENT.search(label):
             doubtful.append(each.account)
     if 2 * len(doubtful) > len(download.attempts):
         whose = "nobody on the roster" if has_roster else "no student that curvework can tell"
