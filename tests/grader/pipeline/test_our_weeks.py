@@ -171,6 +171,8 @@ def test_stock_nbgrader_gives_the_same_scores_and_penalties(course):
             }
 
     ours = recorded()
+    for student, standing in standings(course).items():  # stock gives a blank its zero, whatever is written elsewhere
+        ours[student][1].update({v.cell: 0 for v in standing.result.verdicts if v.strays and not v.text})
     with Gradebook(f"sqlite:///{course}/course/records/gradebook.db", "curvework") as gradebook:
         for student in ours:
             gradebook.remove_submission(WEEK, student)
