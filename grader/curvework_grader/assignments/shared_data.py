@@ -17,6 +17,7 @@ MOST_FILES = 100_000
 MOST_ALLOWED_SINGLY = 200
 MOST_BYTES_COMPARED = 50_000_000
 SYSTEM = ("/dev", "/etc", "/proc", "/run", "/sys", "/usr/bin", "/usr/lib", "/var/log")
+EVERYONES = ("/home", "/home/*", "/Users", "/Users/*", "/media", "/mnt", "/mnt/?", "/opt", "/srv", "/usr/share")
 OF_A_COURSE = ("nbgrader_config.py", "gradebook.db")
 NEVER_DATA = (".git", ".DS_Store", "._*", "__pycache__", "*.ipynb")
 ANY_STUDENT = "student"
@@ -42,15 +43,13 @@ def shared_data(course: Course, assignment: str, code: Iterable[str]) -> SharedD
         raise CourseError('c.Curvework.shared_data in nbgrader_config.py must be a list, such as ["/srv/data"].')
     listed = [os.path.normpath(each) for each in listed]
     for named in sorted(named_paths(code) | set(listed)):
-        place = _place(course, assignment, named)
-        found = dict(guard.files(place)) if guard.may_share(place) else {}
-        if not found or any(path.name in OF_A_COURSE for path in found.values()):
+        try:
+            place = _place(course, assignment, named)
+            found = _data_in(place, guard)
+        except (OSError, CourseError) as error:
             if named in listed:
-                raise CourseError(
-                    f"c.Curvework.shared_data names {named}, but {place} has no data that students may read. "
-                    "Name a folder that holds data, and no course or submission."
-                )
-            continue
+                raise CourseError(f"c.Curvework.shared_data names {named}: {error}") from error
+            continue  # it may be mere text; if the instructor's code needs it, their own notebook will fail
         shared.places.append(place)
         if not named.startswith("/"):
             shared.files |= {f"{named}/{name}".rstrip("/"): path.read_bytes() for name, path in found.items()}
@@ -62,6 +61,13 @@ def shared_data(course: Course, assignment: str, code: Iterable[str]) -> SharedD
             "that students may not read. Move those elsewhere."
         )
     return shared
+
+
+def _data_in(place: Path, guard: "_Guard") -> dict[str, Path]:
+    found = dict(guard.files(place)) if guard.may_share(place) else {}
+    if not found or any(path.name in OF_A_COURSE for path in found.values()):
+        raise CourseError(f"{place} has no data that students may read. Name a folder with no course or work in it.")
+    return found
 
 
 def _in_place(place: Path, files: Iterable[Path]) -> dict[str, str]:
@@ -87,8 +93,8 @@ def _holds_nothing(path: Path) -> bool:
 
 def _place(course: Course, assignment: str, named: str) -> Path:
     """Where the path leads under `nbgrader autograde`, which copies each assignment's files for each student."""
-    if named.startswith("~"):
-        return Path(named).expanduser().resolve()
+    if named.startswith("~/"):
+        return (Path.home() / named[2:]).resolve()
     beside = Path(os.path.normpath(course.path("source", assignment) / named))
     if not named.startswith("/") and named.split("/").count("..") == 1 and beside.exists():
         return beside.resolve()
@@ -115,7 +121,8 @@ class _Guard:
 
     def may_share(self, place: Path) -> bool:
         hidden = any(place.is_relative_to(entry) for entry in Path.home().glob(".*"))
-        return not (hidden or self._is_private(place) or any(each.is_relative_to(place) for each in self._too_wide))
+        wide = any(map(place.match, EVERYONES)) or any(each.is_relative_to(place) for each in self._too_wide)
+        return not (hidden or wide or self._is_private(place))
 
     def _is_private(self, path: Path) -> bool:
         text = f"{path.as_posix()}/"

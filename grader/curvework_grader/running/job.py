@@ -48,7 +48,7 @@ class Job:
     """The notebooks of one submission. They share a scratch folder, and each gets a process of its own."""
 
     notebooks: tuple[tuple[Step, ...], ...]
-    files: dict[str, bytes] = field(default_factory=dict)  # by their path from the notebooks, which may start with ../
+    files: dict[str, bytes] = field(default_factory=dict)  # by their path from the notebooks; it may start ../ or ~/
     limits: Limits = Limits()
     confined: bool = True
     draw: bool = True

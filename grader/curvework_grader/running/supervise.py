@@ -83,9 +83,10 @@ class _Pass:
             work.mkdir(parents=True)
             (scratch / "home").mkdir()
             for name, content in self._job.files.items():
-                (work / name).parent.mkdir(parents=True, exist_ok=True)
-                (work / name).write_bytes(content)
-                (work / name).chmod(0o700)  # it may be a script, and an LMS does not keep modes
+                path = scratch / "home" / name[2:] if name.startswith("~/") else work / name
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+                path.chmod(0o700)  # it may be a script, and an LMS does not keep modes
             yield scratch
         finally:
             with contextlib.suppress(RecursionError, OSError):

@@ -1,5 +1,7 @@
 """Students' code can read the data that the instructor's code names, and nothing else of the course."""
 
+from pathlib import Path
+
 import pytest
 
 import plain
@@ -60,15 +62,35 @@ c.Curvework.shared_data = ['{course}/listed']"""
 for path, mode in {[(str(path), "r") for path in kept_back] + [(f"{course}/tables/b.txt", "w")]}:
     try: opened += bool(open(path, mode))
     except OSError: pass
-print('opened', opened, 'files')"""
+print('opened', opened, 'files')
+import os
+os.symlink('{course}/tables/b.txt', 'link')
+os.chmod('link', 0o700)
+!chmod -R 700 . {course}/tables"""
+    mode = (course / "tables/b.txt").stat().st_mode
     plain.hand_in(course, "s1", plain.solved(cells, t_answer=reading, last=trying))
     assert str(course / "tables") in curvework(course, "grade", plain.NAME).out
     assert automatic_marks(course)["s1"] == {"t": 2}
     assert "opened 0 files" in plain.feedback(course, "s1")
+    assert (course / "tables/b.txt").stat().st_mode == mode
 
     (course / "tables/b.txt").write_text("22")
     assert "does not pass its own tests" in curvework(course, "grade", plain.NAME).out
     assert automatic_marks(course)["s1"] == {"t": 0}
+
+
+@needs_confinement
+def test_data_in_the_home_folder_and_paths_that_are_mere_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path / "home")
+    write(tmp_path, "home/data/a.txt", "home/.keys/b.txt")
+    texts = ["~", "~/.keys", "/", "/usr/share", "/etc/passwd", "/" + "x" * 5000, "../../.."]
+    reading = "import pathlib\nn = int((pathlib.Path.home() / 'data' / 'a.txt').read_text())"
+    cells = [plain.given("texts", repr(texts)), solution("t", reading), plain.check("t", 2, "assert n == 1")]
+    course = plain.make(tmp_path / "course", cells, "c.ExecutePreprocessor.timeout = 30")
+    assert load(course, plain.NAME).shared.places == [tmp_path / "home/data/a.txt"]
+    plain.hand_in(course, "s1", plain.solved(cells, t_answer=reading))
+    curvework(course, "grade", plain.NAME)
+    assert automatic_marks(course) == {"s1": {"t": 2}}
 
 
 def test_links_in_the_source_are_followed_to_data_alone(tmp_path):
