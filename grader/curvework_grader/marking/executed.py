@@ -4,6 +4,8 @@ import ast
 import functools
 from dataclasses import dataclass, replace
 
+from curvework.answers.plain import Absent
+
 from ..running.job import VALUE, Limits, Outcome, Step
 from ..submissions.code import words_in
 from ..submissions.identify import Piece
@@ -15,7 +17,7 @@ SILENCED = "_curvework_silenced"
 
 
 def plan(notebook: Rebuilt) -> tuple[Step, ...]:
-    steps = [(piece.slot, step) for piece in notebook.pieces for step in _steps(piece)]
+    steps = [(notebook.pieces[index].slot, step) for index, step in steps_by_piece(notebook)]
     if not any(step.kind == "test" for _, step in steps):
         return tuple(replace(step, instructors=False) for _, step in steps)
     template = notebook.template
@@ -28,6 +30,34 @@ def plan(notebook: Rebuilt) -> tuple[Step, ...]:
         return replace(step, theirs=theirs, ignored_stderr=template.ignored_stderr, unanswered=unanswered)
 
     return tuple(as_test(slot, step) if slot and step.kind == "test" else step for slot, step in steps)
+
+
+def steps_by_piece(notebook: Rebuilt) -> list[tuple[int, Step]]:
+    """Each step, with the place of its piece. An answer with code under its check is read again after that code."""
+    steps, again = [], {}
+    for index, piece in enumerate(notebook.pieces):
+        own = [(index, step) for step in _steps(piece)]
+        if below := under_the_check(notebook, index):
+            again[below[-1]] = own
+        steps += own + again.pop(index, [])
+    return steps
+
+
+def under_the_check(notebook: Rebuilt, check: int) -> list[int]:
+    """Where the student added code between a question's check and the end of its section."""
+    slot = notebook.pieces[check].slot
+    if not (slot and slot.role == "test" and slot.question):
+        return []
+    # Where the next question shares this one's heading, any text may be its instructions.
+    following = next((each for each in notebook.template.slots[slot.position + 1 :] if each.role == "answer"), None)
+    shares_heading = following is not None and following.title == slot.title
+    below = []
+    for index, piece in enumerate(notebook.pieces[check + 1 :], check + 1):
+        if piece.slot and (shares_heading or piece.slot.role != "text" or piece.slot.title != slot.title):
+            break
+        if piece.cell_type == "code" and not piece.untouched:
+            below.append(index)
+    return below
 
 
 def _steps(piece: Piece) -> list[Step]:
@@ -80,19 +110,33 @@ class Executed:
         return next(cell for cell in self.cells if cell.piece.slot is slot)
 
     def work_for(self, graded: Slot) -> list[RunCell]:
-        return [self.cells[index] for index in self.notebook.work_for(graded)]
+        """Under a check, the work runs to the last cell that names the answer."""
+        below = under_the_check(self.notebook, self.notebook.pieces.index(self.cell_of(graded).piece))
+        while below and graded.question not in words_in(self.cells[below[-1]].piece.source):
+            below.pop()
+        return [self.cells[index] for index in sorted({*self.notebook.work_for(graded), *below})]
 
 
 def pair(notebook: Rebuilt, shown: list[Outcome], checked: list[Outcome]) -> Executed:
-    outcomes = zip(shown, checked, strict=True)
-    cells, id_answer, number = [], NOTHING, 0
-    for piece in notebook.pieces:
-        steps = _steps(piece)
-        own = [next(outcomes) for _ in steps] or [(NOTHING, NOTHING)]
-        number += bool(steps) and steps[0].kind != "capture"
-        cells.append(RunCell(piece, *own[0], number))
-        id_answer = own[1][0] if len(own) > 1 else id_answer
+    outcomes: dict[int, tuple[Outcome, Outcome]] = {}
+    id_answer, numbered = NOTHING, set()
+    for (index, step), *both in zip(steps_by_piece(notebook), shown, checked, strict=True):
+        if step.kind != "capture":
+            numbered.add(index)
+        elif index in numbered:  # the data cell
+            id_answer = both[0]
+            continue
+        if index not in outcomes or has_value(both[0]):
+            outcomes[index] = both[0], both[1]
+    cells, number = [], 0
+    for index, piece in enumerate(notebook.pieces):
+        number += index in numbered
+        cells.append(RunCell(piece, *outcomes.get(index, (NOTHING, NOTHING)), number))
     return Executed(notebook, tuple(cells), id_answer)
+
+
+def has_value(captured: Outcome) -> bool:
+    return captured.answer is not None and not isinstance(captured.answer, Absent)
 
 
 def trouble(outcome: Outcome, limits: Limits) -> str | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..running.job import Limits, Outcome
+from ..submissions.code import names_bound
 from .executed import RunCell, trouble
 
 Fields = dict[str, Any]
@@ -13,9 +14,16 @@ def untouched(work: list[RunCell]) -> bool:
     return bool(work) and all(cell.piece.untouched for cell in work)
 
 
+def last_try(work: list[RunCell]) -> list[RunCell]:
+    """The work from the last cell that ran to its end and stored the answer. What failed before it was put right."""
+    names = {cell.piece.slot.question for cell in work if cell.piece.slot}
+    finished = (index for index, cell in enumerate(work) if not (cell.shown.failure or cell.shown.stopped))
+    return work[max((index for index in finished if names & names_bound(work[index].piece.source)), default=0) :]
+
+
 def first_crash(work: list[RunCell], limits: Limits) -> Fields | None:
     """The first cell of the student's work that did not finish."""
-    for cell in work:
+    for cell in last_try(work):
         stub = cell.shown.failure and cell.shown.failure.name == "NotImplementedError"
         if not stub and (cause := trouble(cell.shown, limits)):
             return {"outcome": "crashed", "points": 0, "message": f"Cell {cell.number} {cause}.{advice(cell.shown)}"}

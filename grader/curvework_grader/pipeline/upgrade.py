@@ -5,6 +5,7 @@ import contextlib
 from ..assignments import Assignment
 from ..course.folder import Course
 from ..errors import CourseError, Hold
+from ..marking.executed import NOTHING, steps_by_piece
 from ..marking.identity import IdCheck
 from ..records.book import Book
 from ..records.opening import open_gradebook
@@ -12,6 +13,9 @@ from ..records.packages import Packages
 from ..records.register import promise_data, registered_code
 from ..records.save import save_grounds, unchecked_results
 from ..records.standing import Grounds, Standing
+from ..running.job import Outcome, Run
+from ..submissions.rebuild import Rebuilt
+from ..submissions.submission import Submission
 from .examine import examine
 from .steps import Steps
 
@@ -42,6 +46,22 @@ def _has_the_same_cells(assignment: Assignment, book: Book) -> bool:
     return points == book.points and all(text.strip() in (s.full.strip(), s.released.strip()) for s, text in code)
 
 
+def _in_todays_steps(run: Run, submission: Submission) -> Run:
+    """Format 1 read each answer once, at its check. Raises ValueError unless the outcomes fit the steps."""
+
+    def fitted(notebook: Rebuilt, outcomes: list[Outcome]) -> list[Outcome]:
+        steps = steps_by_piece(notebook)
+        by_step = dict(zip(dict.fromkeys(steps), outcomes, strict=True))
+        if any((step.kind == "capture") != (outcome.answer is not None) for (_, step), outcome in by_step.items()):
+            raise ValueError("an answer is not where its check is")
+        return [by_step.pop(step, NOTHING) for step in steps]
+
+    def each_notebook(outcomes: list[list[Outcome]]) -> list[list[Outcome]]:
+        return [fitted(*each) for each in zip(submission.notebooks, outcomes, strict=True)]
+
+    return Run(shown=each_notebook(run.shown), checked=run.checked and each_notebook(run.checked))
+
+
 def _confirm(steps: Steps, standing: Standing) -> bool:
     entry, result = steps.entry(standing.student), standing.result
     if result is None or entry.digest != result.submission_digest:
@@ -52,6 +72,7 @@ def _confirm(steps: Steps, standing: Standing) -> bool:
         return True
     try:
         work, run = steps.prepare(entry), steps.runs.unchecked(entry.student)
+        run = run and _in_todays_steps(run, work.submission)
         examined = examine(steps.assignment, work.submission, run) if run else None
     except Hold:
         return False

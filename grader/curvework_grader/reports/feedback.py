@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..marking.executed import Executed, RunCell, trouble
+from ..marking.unfinished import last_try
 from ..marking.verdict import Verdict
 from ..records.standing import Mark, Standing
 from ..running.job import Limits
@@ -36,6 +37,12 @@ class Part:
     @property
     def by_hand(self) -> bool:
         return self.mark is not None and self.mark.manual is not None and not self.mark.needs_a_look
+
+    def excuses(self, cell: RunCell) -> bool:
+        """Whether the cell is a first try at an answer that was then put right."""
+        if not (self.verdict and self.verdict.question and self.verdict.outcome in ("right", "followed")):
+            return False
+        return cell.number < last_try(self.cells)[0].number
 
     @property
     def label(self) -> tuple[str, str]:
