@@ -9,7 +9,7 @@ from nbgrader.api import Gradebook
 import curvework as cw
 from curvework_grader.files import write_folder
 from manual import blocks
-from support import curvework, edit, hand_in, make_course, run, standings
+from support import curvework, edit, hand_in, make_course, run, standings, worked
 
 EXAM = "10-newts"
 FILES = {
@@ -109,6 +109,22 @@ def test_it_is_released_and_reported_on(graded, tmp_path):
     assert "This is the logarithm" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.slow
+def test_a_function_that_never_ends_loses_its_own_points_and_one_that_we_cannot_run_is_held(graded, tmp_path):
+    course = shutil.copytree(graded, tmp_path / "course")
+    edit(course / "course/course.toml", "cell_seconds = 30", "cell_seconds = 4")
+    hand_in(course, "endless", week=EXAM, expected="def expected(depth):\n    while True: pass")
+    notebook = worked(course, "elsewhere", EXAM, expected="def expected(depth):\n    import only_on_their_machine")
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.execution_count = 1
+    hand_in(course, "elsewhere", notebook, EXAM)
+    curvework(course, "grade", EXAM)
+    found = standings(course, EXAM)
+    assert [verdict.outcome for verdict in found["endless"].result.verdicts] == ["right", "right", "crashed"]
+    assert "only_on_their_machine" in found["elsewhere"].result.held
+
+
+@pytest.mark.slow
 def test_the_same_questions_as_a_lessons_practice(tmp_path):
     course = make_course(tmp_path / "course", [])
     week = add_exam(course)

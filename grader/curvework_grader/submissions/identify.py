@@ -62,7 +62,8 @@ def identify(cells: list[SavedCell], template: Template, repairs: list[str]) -> 
         pictures = own_pictures(cell, template) if slot and slot.fixed else cell.pictures
         piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, pictures)
         if slot and slot.fixed and piece.untouched and cell.source.strip():
-            parts = [Piece.released(slot)]
+            # A question's check may call the student's function, so it matters whether that ran for them.
+            parts = [Piece(slot, slot.cell_type, slot.released, cell.ran_cleanly and bool(slot.question))]
         elif len(parts := _carve(piece, lost, repairs)) > 1 or parts[0] is not piece:
             pass
         elif slot and slot.fixed:

@@ -22,6 +22,8 @@ def capture(value: object, form: Form | None = None) -> Answer:
                     return answer
             except ValidationError:
                 return Unusable(description=f"{type_in_words(value)} with missing or infinite values")
+            except ModuleNotFoundError:
+                raise  # this machine's lack, which is no fault in the answer
             except Exception:  # the object is the student's, and may raise anything
                 continue
     return Unusable(description=type_in_words(value))

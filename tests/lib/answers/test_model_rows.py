@@ -47,6 +47,12 @@ def test_responses_moved_between_groups_of_one_size_are_wrong():
     assert outcome(smf.ols("y ~ C(group)", data.assign(y=np.roll(data.y, 8))).fit(), means) == "wrong"
 
 
+def test_a_response_rounded_too_little_to_move_the_fit_is_right():
+    wages = cw.load("wages").assign(y=lambda d: np.log(d.wage).round(5))
+    for rows in (wages, wages.sample(frac=1, random_state=0, ignore_index=True)):
+        assert outcome(cw.fit("y ~ educ", rows), Model(ols(np.log(wages.wage), wages.educ))) == "right"
+
+
 def test_another_response_with_the_same_fitted_values_is_wrong():
     line = ols(TRIAL.y, X)
     mirrored = TRIAL.assign(y=line.fitted - line.residuals)

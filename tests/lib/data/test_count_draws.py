@@ -20,6 +20,11 @@ def test_a_binomial_draw_is_too(trials, chance):
     assert DRAW.binomial("d", trials, chance, 20).tolist() == stats.binom.ppf(FRACTIONS, trials, chance).tolist()
 
 
+def test_released_data_keep_their_counts():
+    assert DRAW.poisson("d", [0.5, 3, 40, 1e4]).tolist() == [0, 2, 32, 9930]
+    assert DRAW.binomial("d", [1, 10, 10, 500], [0.5, 0.2, 0.9, 0.37]).tolist() == [1, 1, 8, 177]
+
+
 def test_certain_counts():
     assert DRAW.poisson("d", [0, 0]).tolist() == [0, 0]
     assert DRAW.binomial("d", [0, 7, 7], [0.5, 0, 1]).tolist() == [0, 0, 7]

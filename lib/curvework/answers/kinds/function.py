@@ -59,6 +59,8 @@ class FunctionForm(RoundedForm):
             try:
                 with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
                     result = call(value, arguments)
+            except ModuleNotFoundError:
+                raise
             except (Exception, SystemExit) as error:
                 cause = quotable(f"{type(error).__name__}: {error}", 120)
                 return Unusable(description=f"a function that, {given}, stops with `{cause}`")

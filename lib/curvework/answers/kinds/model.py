@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 ESTIMATE_TOLERANCE = 1e-4
+RESPONSE_TOLERANCE = 1e-3  # of its standard deviation: rounding it moves the fitted values far less
 MOST_TERMS = 60  # in a wrong model that is built on
 
 Rows = NDArray[np.intp]
@@ -187,9 +188,10 @@ class ModelTarget(Target):
         given, wanted = np.array([answer.response, answer.fitted]), np.array([self.response, self.fitted])
         labels = answer.row_labels
         as_labelled = np.arange(len(self.fitted)) if labels is None else np.argsort(labels, kind="stable")
-        if any((np.abs(rows - wanted) <= self._slack).all() for rows in (given, given[:, as_labelled])):
+        slack = np.array([[RESPONSE_TOLERANCE * self.response_sd], [self._slack]])
+        if any((np.abs(rows - wanted) <= slack).all() for rows in (given, given[:, as_labelled])):
             return True
-        by_response = _paired_rows(given, wanted, self._slack)
+        by_response = _paired_rows(given, wanted, *slack.ravel())
         if by_response is None:
             return False
         # On an evenly spaced x, a reversed response gives the same pairs as reversed rows do. The predictors differ.
@@ -220,13 +222,13 @@ def _same_values(given: Array, wanted: Array, rtol: float = 0, atol: float = 0) 
     return bool((np.abs(np.sort(given) - wanted) <= atol + rtol * np.abs(wanted)).all())
 
 
-def _paired_rows(given: Array, wanted: Array, slack: float) -> Rows | None:
+def _paired_rows(given: Array, wanted: Array, response_slack: float, slack: float) -> Rows | None:
     """For each wanted pair of a response and its fitted value, the row that has the same pair."""
-    if not _same_values(given[0], wanted[0], atol=slack):
+    if not _same_values(given[0], wanted[0], atol=response_slack):
         return None
     # Responses that rounding error could put in either order count as tied, and go by their fitted values.
     responses = np.sort(wanted[0])
-    borders = ((responses[1:] + responses[:-1]) / 2)[np.diff(responses) > 2 * slack]
+    borders = ((responses[1:] + responses[:-1]) / 2)[np.diff(responses) > 2 * response_slack]
     theirs, ours = (np.lexsort((fitted, np.searchsorted(borders, y))) for y, fitted in (given, wanted))
     return theirs[np.argsort(ours)] if (np.abs(given[1, theirs] - wanted[1, ours]) <= slack).all() else None
 
