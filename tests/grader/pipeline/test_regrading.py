@@ -220,6 +220,7 @@ def test_killed_at_random_moments_it_ends_as_an_undisturbed_run(tmp_path):
     assert list(scratch.glob("curvework-*")) == []
 
 
+@pytest.mark.slow
 def test_two_graders_at_once(tmp_path):
     calm, shared = plain_class(tmp_path / "calm", 8), plain_class(tmp_path / "shared", 8)
     both = [subprocess.Popen([*GRADE, plain.NAME], cwd=shared, env=ENVIRONMENT) for _ in range(2)]
