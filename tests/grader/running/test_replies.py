@@ -74,7 +74,7 @@ def test_a_badly_packed_array_is_refused(packed):
 def test_a_damaged_stored_run_is_not_used(tmp_path):
     store, job, run = RunStore(tmp_path), Job(()), Run(shown=[[]])
     store.save("a", job, run)
-    assert store.load("a", job) == run
+    assert store.load("a", job).run == run
     (stored,) = tmp_path.iterdir()
     whole = stored.read_bytes()
     for damaged in (whole[:-6], whole[:-9] + b"?" + whole[-8:], b""):
