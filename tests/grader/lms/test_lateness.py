@@ -139,6 +139,12 @@ def test_moodles_own_deadlines_and_drafts(term):
     assert ana(term) == "10.4"
 
 
+def test_a_time_in_the_hour_that_autumn_repeats_is_the_earlier_one(term):
+    edit(term.settings, '"UTC"', '"America/Chicago"')
+    term.take(moodle(term), WEEK, sheet(term, "Sunday, 2 November 2025, 1:30 AM"))
+    assert term.stored()[f"s1/{WEEK}/timestamp.txt"] == b"2025-11-02 06:30:00 UTC"
+
+
 def test_moodles_later_download_stands_in_any_order(plain):
     name, monday = "Ana_31_assignsubmission_file/hw1.ipynb", datetime(2026, 1, 12)
     later, earlier = plain.zip({name: "Monday"}, monday), plain.zip({name: "Friday"}, monday - timedelta(days=3))

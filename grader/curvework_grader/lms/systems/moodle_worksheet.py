@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, time, tzinfo
+from datetime import datetime, time, timedelta, timezone, tzinfo
 from pathlib import Path
 
 from ...course.dates import END_OF_DAY, parse_moment
@@ -17,6 +17,7 @@ PARTICIPANT = re.compile(r"[^\d,;\t|]+(\d+)")
 NUMBER = re.compile(r"\d+([.,]\d{1,2}|[.,]\d{4,})?([Ee]\+\d\d)?")  # three decimals could be a thousands separator
 HANDED_IN = "Last modified (submission)"
 EXTENSION = re.compile(r"(?i)extension granted until:? *(.*?\d:\d\d(?: ?[AP]M)?)")
+NO_ZONE = timezone(timedelta(), "none")  # a clock did show this time, so an hour that is repeated is no error
 OWN_TITLES = {"identifier", "grade", "maximumgrade", "fullname", "lastmodifiedgrade"}
 
 
@@ -48,7 +49,7 @@ class Worksheet:
 
         def moment(text: str, default_time: time) -> datetime | None:
             try:
-                return as_written(parse_moment(text, zone, default_time), zone) if text else None
+                return as_written(parse_moment(text, NO_ZONE, default_time, zone), NO_ZONE) if text else None
             except ValueError as error:
                 raise CourseError(f"{self.path}, participant {line.participant}: {error}.") from error
 
