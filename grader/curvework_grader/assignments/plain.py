@@ -1,6 +1,7 @@
 """A plain nbgrader assignment, marked by its test cells."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,6 +79,7 @@ class PlainAssignment(Assignment):
         verdicts = [verdict for ran in notebooks for verdict in mark_notebook(ran, self.limits)]
         if any(verdict.points is not None and verdict.points < verdict.max_points for verdict in verdicts):
             _check_refusals(notebooks)
+            _check_modules(notebooks)
         return Examined(notebooks, verdicts, [], None)
 
     @property
@@ -110,4 +112,15 @@ def _check_refusals(notebooks: list[Executed]) -> None:
             raise Hold(
                 f"Cell {cell.number} ran for the student, but needs the network or a file outside its folder "
                 f"({failure.message[:200]}). Mark it by hand, or name the folder in c.Curvework.shared_data."
+            )
+
+
+def _check_modules(notebooks: list[Executed]) -> None:
+    """A package that the student had, and this machine lacks, is our failure. A misspelt one is theirs."""
+    for cell in (cell for ran in notebooks for cell in ran.cells):
+        failure = cell.shown.failure
+        installs = cell.piece.ran_cleanly and failure and failure.name == "ModuleNotFoundError"
+        if failure and installs and (module := re.search(r"'([\w.]+)'", failure.message)):
+            raise Hold(
+                f"It imports {module[1]}, which the student had and this machine lacks. Install it, and grade again."
             )

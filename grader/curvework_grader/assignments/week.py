@@ -16,6 +16,8 @@ from ..marking.executed import Executed, trouble
 from ..marking.follow import Marker
 from ..marking.identity import BLANK
 from ..marking.notebook import mark_notebook
+from ..marking.saved import flags, with_saved_answers
+from ..marking.verdict import Verdict
 from ..running.job import Limits
 from ..submissions.submission import Submission
 from ..submissions.template import Slot
@@ -48,9 +50,14 @@ class WeekAssignment(Assignment):
         (ran,) = notebooks
         typed_id = _typed_id(ran, self.limits)
         try:
-            marker = Marker(self.week.truth(typed_id))
-            notes = [f"Their data break the assumption {each.name}." for each in marker.truth.broken_assumptions()]
-            return Examined(notebooks, list(mark_notebook(ran, self.limits, marker, typed_id)), notes, typed_id)
+            truth = self.week.truth(typed_id)
+            notes = [f"Their data break the assumption {each.name}." for each in truth.broken_assumptions()]
+
+            def marked(run: Executed) -> list[Verdict]:
+                return list(mark_notebook(run, self.limits, Marker(truth), typed_id))
+
+            verdicts = with_saved_answers(ran, marked(ran), truth.key, typed_id, marked)
+            return Examined(notebooks, verdicts, notes + flags(verdicts), typed_id)
         except KeyFault as fault:
             raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
 

@@ -44,6 +44,7 @@ class Verdict(BaseModel, frozen=True):
     findings: list[tuple[str, str]] = Field(default_factory=list)
     facts: dict[str, str] = Field(default_factory=dict)  # the student's true numbers, for the marker alone
     strays: list[Stray] = Field(default_factory=list)
+    runs_differently: bool = False  # the answer that its check saved and the one from our run disagree
 
     @property
     def place(self) -> tuple[str, str]:
@@ -62,3 +63,7 @@ class Result(BaseModel, frozen=True):
     # For each mark entered by a person, the digest of the answer that they saw.
     reviewed: dict[str, str] = Field(default_factory=dict)
     maxima: dict[str, float] = Field(default_factory=dict)  # of the questions that have no verdict
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.id_flag) or any(verdict.runs_differently for verdict in self.verdicts)

@@ -1,12 +1,10 @@
 """One submission, from its files to its verdicts. Nothing here writes anything."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from ..assignments import Assignment, Examined
-from ..errors import Hold
-from ..marking.executed import Executed, pair, plan
+from ..marking.executed import pair, plan
 from ..marking.stray import with_stray_work
 from ..marking.unfinished import UNANSWERED
 from ..running.job import Job, Run
@@ -42,8 +40,6 @@ def examine(assignment: Assignment, submission: Submission, run: Run) -> Examine
         if any(each.failure and each.failure.message.startswith("[Errno 28]") for each in (cell.shown, cell.checked)):
             raise engine_hold("the disk is full")
     examined = assignment.mark(notebooks)
-    if any(verdict.points is not None and verdict.points < verdict.max_points for verdict in examined.verdicts):
-        _check_modules(notebooks)
     # A test may pass with no answer at all, but not in a notebook that was never handed in.
     verdicts = [
         v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else v.model_copy(update=UNANSWERED)
@@ -51,14 +47,3 @@ def examine(assignment: Assignment, submission: Submission, run: Run) -> Examine
     ]
     verdicts = with_stray_work(verdicts, submission, lambda: assignment.issued)
     return replace(examined, verdicts=verdicts, notes=[*submission.notes, *examined.notes])
-
-
-def _check_modules(notebooks: list[Executed]) -> None:
-    """A package that the student had, and this machine lacks, is our failure. A misspelt one is theirs."""
-    for cell in (cell for ran in notebooks for cell in ran.cells):
-        failure = cell.shown.failure
-        installs = cell.piece.ran_cleanly and failure and failure.name == "ModuleNotFoundError"
-        if failure and installs and (module := re.search(r"'([\w.]+)'", failure.message)):
-            raise Hold(
-                f"It imports {module[1]}, which the student had and this machine lacks. Install it, and grade again."
-            )

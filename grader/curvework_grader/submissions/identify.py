@@ -20,6 +20,7 @@ class Piece:
     ran_cleanly: bool = False
     pictures: tuple[Picture, ...] = ()
     guessed: bool = False  # given its slot only by where it stands
+    origin: SavedCell | None = None  # the handed-in cell that it came from
 
     @classmethod
     def released(cls, slot: Slot) -> "Piece":
@@ -60,7 +61,7 @@ def identify(cells: list[SavedCell], template: Template, repairs: list[str]) -> 
     pieces: list[Piece] = []
     for slot, cell in zip(matched, cells, strict=True):
         pictures = own_pictures(cell, template) if slot and slot.fixed else cell.pictures
-        piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, pictures)
+        piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, pictures, origin=cell)
         if slot and slot.fixed and piece.untouched and cell.source.strip():
             # A question's check may call the student's function, so it matters whether that ran for them.
             parts = [Piece(slot, slot.cell_type, slot.released, cell.ran_cleanly and bool(slot.question))]

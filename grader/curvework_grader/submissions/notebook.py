@@ -41,6 +41,13 @@ class SavedCell:
     pictures: tuple[Picture, ...] = ()
     metadata: Any = None
     outputs: tuple[dict[str, Any], ...] = ()  # as saved: nothing inside them has been checked
+    count: int = 0  # its place among the cells that the kernel ran, where that was saved
+
+    @property
+    def error(self) -> tuple[str, str] | None:
+        """The name and message of the exception with which it stopped for whoever saved it."""
+        errors = (each for each in self.outputs if each.get("output_type") == "error")
+        return next(((_within(each, "ename") or "Error", _within(each, "evalue") or "") for each in errors), None)
 
     @property
     def as_issued(self) -> bool:
@@ -118,15 +125,19 @@ def _cell(cell: dict[str, Any]) -> SavedCell:
     listed = cell.get("outputs")
     outputs = tuple(each for each in listed if isinstance(each, dict)) if isinstance(listed, list) else ()
     failed = any(output.get("output_type") == "error" for output in outputs)
+    count = cell.get("execution_count")
+    # Colab often saves a cell's outputs without its count.
+    ran = count or outputs or _within(cell, "metadata", "executionInfo", "status") == "ok"
     return SavedCell(
         cell_type=cell.get("cell_type") if cell.get("cell_type") in ("code", "raw") else "markdown",  # type: ignore[arg-type]
         source=re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode(),
         id=_within(cell, "id"),
         grade_id=_within(cell, "metadata", "nbgrader", "grade_id"),
-        ran_cleanly=bool(cell.get("execution_count")) and not failed,
+        ran_cleanly=bool(ran) and not failed,
         pictures=pictures_in(cell.get("attachments")),
         metadata=cell.get("metadata"),
         outputs=outputs,
+        count=count if isinstance(count, int) else 0,
     )
 
 

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from curvework.handin.places import work_places
+
 from .code import names_bound, names_bound_anew, names_used
 from .identify import Piece, identify, released_pictures, retype
 from .notebook import Picture, SavedCell
@@ -16,31 +18,15 @@ class Rebuilt:
     template: Template
     pieces: tuple[Piece, ...]
     repairs: tuple[str, ...] = ()
+    handed_in: tuple[SavedCell, ...] = ()  # before any repair, as the student ran them
 
     def work_for(self, graded: Slot) -> list[int]:
         """Where the student's work for a graded cell is: its answer cells, and the cells added beside them."""
-        answers = set(self.template.answers_for(graded))
-        work: list[int] = []
-        added: list[int] = []
-        beside = False
-        for index, piece in enumerate(self.pieces):
-            if piece.slot is None:
-                (work if beside else added).append(index)
-                continue
-            beside = piece.slot in answers
-            if beside:
-                # Cells above a written answer belong to it only if they follow its prompt.
-                follows_prompt = not added or added[0] == 0 or self._role(added[0] - 1) in ("text", "task", "given")
-                work += [*(added if follows_prompt or graded.role == "test" else []), index]
-            added = []
-        return work
+        slots = [piece.slot for piece in self.pieces]
+        return work_places(slots, set(self.template.answers_for(graded)), is_code=graded.role == "test")
 
     def pictures_of(self, piece: Piece) -> tuple[Picture, ...]:
         return released_pictures(piece.slot, self.template) if piece.slot and piece.slot.fixed else piece.pictures
-
-    def _role(self, index: int) -> str | None:
-        slot = self.pieces[index].slot
-        return slot.role if slot else None
 
 
 def rebuild(cells: list[SavedCell], template: Template) -> Rebuilt:
@@ -57,7 +43,7 @@ def rebuild(cells: list[SavedCell], template: Template) -> Rebuilt:
         settled = [piece for piece in settled if piece not in answers]
         put_back = _arrange(_put_back(settled, answers), template, [], [], set())
         arranged = min(arranged, put_back, key=_names_used_too_early)
-    return Rebuilt(template, tuple(arranged), tuple(dict.fromkeys(repairs + missing)))
+    return Rebuilt(template, tuple(arranged), tuple(dict.fromkeys(repairs + missing)), tuple(cells))
 
 
 def _out_of_order(pieces: list[Piece]) -> list[Piece]:

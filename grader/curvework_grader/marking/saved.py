@@ -1,0 +1,97 @@
+"""The student's own machine as a second witness: mark the answers that it saved, and keep the better verdict."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from curvework.answers.kinds.choice import ChoiceForm, TextAnswer, plain_words
+from curvework.answers.plain import PACKED, Answer
+
+from ..files import digest
+from ..keys.declare import CodeQuestion
+from ..keys.load import Key
+from ..running.job import Failure, Outcome
+from ..submissions.saved import SavedAnswers
+from ..submissions.template import Slot
+from .executed import Executed, RunCell
+from .our_machine import check_our_machine
+from .verdict import Verdict
+
+DIFFERS = "Your notebook does not run the same from the top on the grader's computer"
+SAVED_COUNTS = f"{DIFFERS}, so the answer that your check saved was marked."
+OURS_COUNTS = f"{DIFFERS}. The answer that it gave there is better than the one that your check saved, and was marked."
+TWO_OPTIONS = DIFFERS + ': your check saved "{saved}", and the code gave "{ours}". Your marker will settle it.'
+
+Marking = Callable[[Executed], Iterable[Verdict]]
+
+
+def with_saved_answers(ran: Executed, verdicts: list[Verdict], key: Key, typed_id: str, mark: Marking) -> list[Verdict]:
+    """`verdicts` are those of our run, and `mark` gave them. Raises Hold if our machine may have cost a point."""
+    saved = SavedAnswers(ran.notebook, typed_id)
+    graded = ran.notebook.template.graded
+    differing = (t for t, each in saved.by_test.items() if not _identical(each.answer, ran.cell_of(t).shown.answer))
+    if any(map(saved.is_fresh, differing)):
+        fresh = {test: each.answer for test, each in saved.by_test.items() if saved.is_fresh(test)}
+        verdicts = [
+            _better(ours, theirs, _options(key, slot, ran, fresh[slot]))
+            if slot in fresh
+            else ours.model_copy(update={"findings": theirs.findings})  # a write-up quotes the models that they saw
+            for slot, ours, theirs in zip(graded, verdicts, mark(_on_their_machine(ran, fresh)), strict=True)
+        ]
+    lost = [slot for slot, v in zip(graded, verdicts, strict=True) if slot.role == "test" and _falls_short(v)]
+    check_our_machine(ran, lost, saved)
+    return verdicts
+
+
+def flags(verdicts: Iterable[Verdict]) -> list[str]:
+    names = ", ".join(verdict.cell for verdict in verdicts if verdict.runs_differently)
+    return [f"It does not run the same from the top: its saved answers and our run disagree on {names}."] * bool(names)
+
+
+def _identical(saved: Answer, ours: Answer | None) -> bool:
+    return ours is not None and saved.model_dump_json(context=PACKED) == ours.model_dump_json(context=PACKED)
+
+
+def _falls_short(verdict: Verdict) -> bool:
+    return verdict.points is not None and verdict.points < verdict.max_points
+
+
+def _on_their_machine(ran: Executed, answers: dict[Slot, Answer]) -> Executed:
+    """Our run, with their answers and their errors in place of ours."""
+
+    def as_saved(cell: RunCell) -> RunCell:
+        piece = cell.piece
+        if piece.slot and piece.slot.role == "test":
+            return replace(cell, shown=Outcome(answer=answers[piece.slot])) if piece.slot in answers else cell
+        error = piece.origin and piece.origin.error
+        name, message = (text.encode(errors="replace").decode()[:300] for text in error or ("", ""))
+        return replace(cell, shown=Outcome(failure=Failure(name=name, message=message) if error else None))
+
+    return replace(ran, cells=tuple(map(as_saved, ran.cells)))
+
+
+def _options(key: Key, test: Slot, ran: Executed, saved: Answer) -> dict[str, str] | None:
+    """The two options, if the question is a choice and each witness names another."""
+    question, ours = key.steps[test.question or ""], ran.cell_of(test).shown.answer
+    assert isinstance(question, CodeQuestion)
+    if not (isinstance(question.form, ChoiceForm) and isinstance(saved, TextAnswer) and isinstance(ours, TextAnswer)):
+        return None
+    offered = {plain_words(option): option for option in question.form.options}
+    one, other = (offered.get(plain_words(answer.text)) for answer in (saved, ours))
+    return {"saved": one, "ours": other} if one and other and one != other else None
+
+
+def _better(ours: Verdict, theirs: Verdict, options: dict[str, str] | None) -> Verdict:
+    if options:
+        unsettled = {"outcome": "written", "points": None, "mistake": None, "message": TWO_OPTIONS.format(**options)}
+        text = 'The check saved "{saved}". Run from the top, the code gives "{ours}".'.format(**options)
+        seen = digest(ours.answer_digest, options)
+        return ours.model_copy(update={**unsettled, "text": text, "answer_digest": seen, "runs_differently": True})
+    if ours.points == theirs.points:
+        if ours.outcome == theirs.outcome == "crashed":
+            return theirs  # the error that they can mend
+        agree = (ours.outcome, ours.mistake) == (theirs.outcome, theirs.mistake)
+        if agree or not _falls_short(ours) or theirs.outcome in ("unanswered", "crashed"):
+            return ours
+    # In a tie, the student is told about the answer that they saw.
+    best, why = (theirs, SAVED_COUNTS) if (theirs.points or 0) >= (ours.points or 0) else (ours, OURS_COUNTS)
+    return best.model_copy(update={"message": f"{best.message} {why}".strip(), "runs_differently": True})
