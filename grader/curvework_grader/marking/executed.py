@@ -5,6 +5,7 @@ import functools
 from dataclasses import dataclass, replace
 
 from curvework.answers.plain import Absent
+from curvework.handin.places import section_end
 
 from ..running.job import VALUE, Limits, Outcome, Step
 from ..submissions.code import words_in
@@ -48,16 +49,10 @@ def under_the_check(notebook: Rebuilt, check: int) -> list[int]:
     slot = notebook.pieces[check].slot
     if not (slot and slot.role == "test" and slot.question):
         return []
-    # Where the next question shares this one's heading, any text may be its instructions.
-    following = next((each for each in notebook.template.slots[slot.position + 1 :] if each.role == "answer"), None)
-    shares_heading = following is not None and following.title == slot.title
-    below = []
-    for index, piece in enumerate(notebook.pieces[check + 1 :], check + 1):
-        if piece.slot and (shares_heading or piece.slot.role != "text" or piece.slot.title != slot.title):
-            break
-        if piece.cell_type == "code" and not piece.untouched:
-            below.append(index)
-    return below
+    below = range(check + 1, section_end([piece.slot for piece in notebook.pieces], check))
+    return [
+        index for index in below if notebook.pieces[index].cell_type == "code" and not notebook.pieces[index].untouched
+    ]
 
 
 def _steps(piece: Piece) -> list[Step]:

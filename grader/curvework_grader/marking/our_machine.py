@@ -28,15 +28,15 @@ def check_our_machine(ran: Executed, lost: list[Slot], saved: SavedAnswers) -> N
         if untouched(work) or (test in saved.by_test and saved.is_fresh(test)):
             continue
         for cell in failed:
-            cause = _cause(cell, ran.notebook.template, saved)
-            if cause and _reaches(cell, [*work, check], ran, test.question or ""):
+            reaches = _reaches(cell, [*work, check], ran, test.question or "")
+            if reaches and (cause := _cause(cell, ran.notebook.template, saved)):
                 raise Hold(f"{cause} No saved answer stands in for `{test.question}`.")
 
 
 def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None:
     origin, failure = cell.piece.origin, cell.shown.failure
     assert origin
-    current = not saved.edited_since_run(origin)
+    current = not saved.outputs_are_stale(origin)
     if current and origin.error and (not failure or origin.error[0] in (failure.name, "KeyboardInterrupt")):
         return None  # it failed for them too
     ran_for_them = current and origin.ran_cleanly
@@ -49,7 +49,9 @@ def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None
     if failure.name in NO_ACCESS and (ran_for_them or ELSEWHERE.search(f"{failure.message} {failure.line}")):
         return f"Cell {cell.number} needs a file, folder or address that is not here ({error}). Mark it by hand."
     if ran_for_them and failure.name not in THEIR_OWN:
-        return f"Cell {cell.number} ran for the student, but not with our versions ({error}). Mark it by hand."
+        return (
+            f"Cell {cell.number} ran for the student, but fails here, perhaps for a version ({error}). Mark it by hand."
+        )
     return None
 
 
@@ -72,7 +74,7 @@ def _reaches(failed: RunCell, work: list[RunCell], ran: Executed, question: str)
     for piece in pieces[pieces.index(failed.piece) : max(map(pieces.index, own)) + 1]:
         flow = flow_of(piece.source if piece.cell_type == "code" else "")
         if piece is failed.piece or flow.reads & spoilt:
-            if piece in own and piece.is_students:
+            if piece in own and (piece.is_students or piece is failed.piece):
                 return True
             # An import that fails leaves the name as an earlier import set it.
             spoilt |= flow.changes | (flow.imports - ran.notebook.template.given_names)

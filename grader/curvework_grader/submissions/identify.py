@@ -64,7 +64,8 @@ def identify(cells: list[SavedCell], template: Template, repairs: list[str]) -> 
         piece = Piece(slot, cell.cell_type, cell.source, cell.ran_cleanly, pictures, origin=cell)
         if slot and slot.fixed and piece.untouched and cell.source.strip():
             # A question's check may call the student's function, so it matters whether that ran for them.
-            parts = [Piece(slot, slot.cell_type, slot.released, cell.ran_cleanly and bool(slot.question))]
+            released = Piece.released(slot)
+            parts = [replace(released, ran_cleanly=cell.ran_cleanly, origin=cell) if slot.question else released]
         elif len(parts := _carve(piece, lost, repairs)) > 1 or parts[0] is not piece:
             pass
         elif slot and slot.fixed:

@@ -53,11 +53,23 @@ class SavedAnswers:
                 set_at |= dict.fromkeys(changed, runs[first] if first < len(runs) else math.inf)
         return set_at.get(test.question or "", math.inf) < math.inf
 
-    def edited_since_run(self, cell: SavedCell) -> bool:
-        """An editor keeps a cell's outputs when its code changes. The checks know what code really ran."""
+    def outputs_are_stale(self, cell: SavedCell) -> bool:
+        """An editor keeps a cell's outputs when its code, or code that it rests on, changes."""
         histories = [saved.runs for saved in self.by_test.values()]
-        before_a_check = any(cell.count <= len(runs) for runs in histories)
-        return before_a_check and fingerprint(cell.source) not in set().union(*histories)
+        ran, last_check = set[str]().union(*histories), max(map(len, histories), default=-1)
+        changed: set[str] = set()
+        for each in (each for each in self._cells if each.cell_type == "code"):
+            flow = flow_of(each.source)
+            edited = (
+                bool(each.ran_cleanly or each.error)
+                and each.count <= last_check
+                and fingerprint(each.source) not in ran
+            )
+            stale = edited or bool(flow.reads & changed)
+            if each is cell:
+                return stale
+            changed = changed | flow.changes if stale else changed - flow.changes
+        return False
 
     def _left_by_checks(self) -> Iterator[tuple[int, object, object]]:
         for place, cell in enumerate(self._cells):

@@ -186,7 +186,7 @@ def test_the_better_answer_counts_but_a_person_settles_two_options(graded):
 
 @pytest.mark.parametrize("student", ["stale", "edited-to-crash", "second-thoughts"])
 def test_an_answer_saved_before_its_code_changed_counts_for_nothing(graded, student):
-    assert lost(graded, student) == {"r2_change"}
+    assert verdicts(graded, student)["r2_change"].points == 0 and not graded[1][student].result.is_flagged
 
 
 def test_an_answer_is_stale_when_a_cell_that_it_rests_on_has_changed(graded):
