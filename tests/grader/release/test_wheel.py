@@ -27,4 +27,4 @@ def test_it_requires_what_it_imports_and_leaves_jupyterlab_to_the_launcher():
     needs = [Requirement(each) for each in metadata.get_all("Requires-Dist")]
     assert {need.name for need in needs if not need.marker} == imported | {"ipykernel"}  # the hand-in check starts one
     with_lab = {need.name for need in needs if need.marker and need.marker.evaluate({"extra": "lab"})}
-    assert with_lab == {"ipywidgets", "jupyterlab"}
+    assert with_lab == {"ipywidgets", "jupyterlab", "scikit-learn", "seaborn"}
