@@ -7,6 +7,7 @@ from ..assignments import Assignment, Examined
 from ..marking.executed import pair, plan
 from ..marking.stray import with_stray_work
 from ..marking.unfinished import UNANSWERED
+from ..running.extras import extras_for
 from ..running.job import Job, Run
 from ..running.supervise import engine_hold
 from ..submissions.identify import Piece
@@ -30,7 +31,8 @@ def _with_id(notebook: Rebuilt, student_id: str) -> Rebuilt:
 def job_for(assignment: Assignment, submission: Submission, confined: bool, draw: bool = True) -> Job:
     steps, files = tuple(map(plan, submission.notebooks)), assignment.files_to_run(submission)
     private = assignment.course.private_paths()
-    return Job(steps, files, assignment.limits, confined, draw, private, assignment.imports, assignment.readable)
+    preload = assignment.imports + extras_for(step.code for notebook in steps for step in notebook)
+    return Job(steps, files, assignment.limits, confined, draw, private, preload, assignment.readable)
 
 
 def examine(assignment: Assignment, submission: Submission, run: Run) -> Examined:

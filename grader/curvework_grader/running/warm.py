@@ -13,6 +13,7 @@ REHEARSAL = """
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, scipy.stats, scipy.optimize, scipy.interpolate, string
 import statsmodels.api as sm, statsmodels.formula.api as smf, curvework as cw
 from curvework.answers.capture import capture
+from curvework.answers import trials
 from curvework.answers.plain import PACKED
 from pydantic_core import to_json
 from curvework.data.datasets import NAMES

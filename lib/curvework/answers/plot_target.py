@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from .bands import bands_among
 from .kind import Form, Target
 from .plain import Coordinates, Matrix, Panel, Plain, PlotAnswer, Vector
 
@@ -47,7 +48,8 @@ class PlotTarget(Target):
         views = [*answer.panels, _overlay(answer.panels)] if len(answer.panels) > 1 else answer.panels
         if self.points is not None and not any(_has_points(view.points, self.points) for view in views):
             return "The points in your plot are not the ones asked for. Check what is on each axis."
-        if not all(_has_curve(answer.panels, curve, self._height()) for curve in self.curves):
+        missing = {n for n, curve in enumerate(self.curves) if not _has_curve(answer.panels, curve, self._height())}
+        if missing and missing - self._resampled_edges(answer):
             if any(not _runs_one_way(line) for panel in answer.panels for line in panel.lines):
                 return "A line in your plot doubles back on itself. Sort the x values before you draw it."
             return "A curve that was asked for is missing from your plot, is misplaced, or covers too little of x."
@@ -61,6 +63,15 @@ class PlotTarget(Target):
                 "predict on a fine grid, and draw several levels."
             )
         return None
+
+    def _resampled_edges(self, answer: PlotAnswer) -> set[int]:
+        """The curves that are the edges of a band which the plot has by resampling."""
+        return {
+            edge
+            for band in bands_among(self.curves)
+            if any(band.is_resampled_in(panel.lines, self.points, LEAST_COVERAGE) for panel in answer.panels)
+            for edge in band.edges
+        }
 
     def _height(self) -> float:
         drawn = [*self.curves, *self.lines, *([] if self.points is None else [self.points])]

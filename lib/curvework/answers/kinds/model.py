@@ -1,6 +1,7 @@
 """A linear model, judged by what it fits to each row: in any basis, row order or library."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -11,14 +12,17 @@ from pydantic import Field, model_validator
 
 from ..kind import Expected, Form, Kind, Mistake, Target
 from ..numerics import Array, Fit, ols
-from ..plain import MOST_NUMBERS, Answer, Matrix, Unusable, Vector, is_container
+from ..plain import MOST_NUMBERS, Answer, Matrix, Plain, Unusable, Vector, is_container
+from ..predictors import Predictor, as_predictor
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 ESTIMATE_TOLERANCE = 1e-4
 RESPONSE_TOLERANCE = 1e-3  # of its standard deviation: rounding it moves the fitted values far less
+MOST_TRIALS = 3
 MOST_TERMS = 60  # in a wrong model that is built on
+OTHER_BASIS = "The fitted values are right, but the terms are not coded as asked, so the coefficients differ."
 
 Rows = NDArray[np.intp]
 
@@ -52,11 +56,31 @@ class ModelAnswer(Answer):
         return "a fitted model"
 
 
+class Predictions(Plain):
+    fitted: Vector
+    row_labels: Vector | None = None
+    estimated: int | None = None  # how many coefficients, if that can be known
+
+    @model_validator(mode="after")
+    def _one_label_for_each_row(self) -> "Predictions":
+        if self.row_labels is not None and len(self.row_labels) != len(self.fitted):
+            raise ValueError("the rows do not agree")
+        return self
+
+
 class EquationAnswer(Answer):
-    """A model that keeps its coefficients but not its data: a NumPy polynomial, or scikit-learn's regression."""
+    """A model that predicts but keeps no data, such as a NumPy polynomial, a SciPy spline or a scikit-learn pipeline.
+
+    Where the notebook holds what it was fitted to, that makes whole `fits`. Otherwise there are its `predictions` from
+    the notebook's likeliest inputs.
+    """
 
     kind: Literal["equation"] = "equation"
-    coefficients: Vector  # the intercept comes first
+    coefficients: Vector | None = None  # the intercept comes first
+    polynomial: bool = False  # they are those of 1, x, x², ...
+    generalised: bool = False  # not fitted by least squares
+    fits: list[ModelAnswer] = Field(default_factory=list, max_length=MOST_TRIALS)
+    predictions: list[Predictions] = Field(default_factory=list, max_length=MOST_TRIALS)
 
     def describe(self) -> str:
         return "a fitted model"
@@ -67,27 +91,61 @@ class ModelForm(Form):
 
     @staticmethod
     def recognise(value: Any) -> Answer | None:
-        if isinstance(value, np.poly1d):
-            return EquationAnswer(coefficients=value.coefficients[::-1])
-        if isinstance(value, np.polynomial._polybase.ABCPolyBase):
-            return EquationAnswer(coefficients=np.asarray(value.convert(kind=np.polynomial.Polynomial).coef, float))
-        if is_container(value):
-            return None  # a table's columns are its attributes too
+        if is_container(value):  # a table's columns are its attributes too
+            return _read_predictor(as_predictor(value))
         if is_fitted(value):
             return too_large(value) or ModelAnswer(**read_fit(value))
-        if hasattr(value, "coef_") and hasattr(value, "intercept_"):
-            return EquationAnswer(coefficients=np.append(value.intercept_, value.coef_))
         if hasattr(value, "exog") and hasattr(value, "fit"):
             return Unusable(description="a model that has not been fitted: add `.fit()`")
         if hasattr(value, "tables") and hasattr(value, "as_text"):
             return Unusable(description="a printed summary: store the model itself, without `.summary()`")
-        return None
+        if hasattr(value, "get_params") and not hasattr(value, "n_features_in_") and hasattr(value, "predict"):
+            return Unusable(description="a model that has not been fitted: add `.fit(X, y)`")
+        return _read_predictor(as_predictor(value))
 
     def describe(self) -> str:
         return "a fitted model"
 
     def accepts(self, answer: Answer) -> bool:
         return isinstance(answer, ModelAnswer | EquationAnswer)
+
+    def remedy(self, answer: Answer) -> str:
+        if answer.kind != "numbers":
+            return ""
+        return (
+            "Store the model, and not its coefficients or predictions. `np.poly1d` makes one of `np.polyfit`'s result."
+        )
+
+
+def _read_predictor(model: Predictor | None) -> EquationAnswer | None:
+    if model is None:
+        return None
+    from ..trials import best_trials  # it loads pandas
+
+    trials = best_trials(model, MOST_TRIALS)
+    if model.is_function and not any(trial.found for trial in trials):
+        return None
+    fits, predictions = [], []
+    for trial in trials:
+        design, labels = trial.design, trial.row_labels
+        if trial.found and design is not None and not model.generalised:
+            fits.append(_as_answer(ols(trial.response, design, intercept=False), labels))
+        else:
+            estimated = None if design is None else design.shape[1]
+            predictions.append(Predictions(fitted=trial.fitted, row_labels=labels, estimated=estimated))
+    return EquationAnswer(
+        coefficients=model.coefficients, polynomial=model.polynomial, generalised=model.generalised, fits=fits,
+        predictions=predictions,
+    )  # fmt: skip
+
+
+def _as_answer(fit: Any, row_labels: Array | None = None) -> ModelAnswer:
+    terms = len(fit.coefficients)
+    return ModelAnswer(
+        response=fit.y, fitted=fit.fitted, design=fit.design, terms=[""] * terms, df_resid=fit.df,
+        row_labels=row_labels,
+        coefficients=fit.coefficients, covariance=fit.covariance if fit.df else np.zeros((terms, terms)),
+    )  # fmt: skip
 
 
 def is_fitted(value: Any) -> bool:
@@ -141,12 +199,12 @@ class ModelTarget(Target):
 
     def matches(self, answer: ModelAnswer | EquationAnswer, form: Form) -> bool:
         if isinstance(answer, EquationAnswer):
-            return self.fitted_se is None and self._same_coefficients(answer)
+            return self.fitted_se is None and self._same_equation(answer)
         return self.other_family(answer) is None and self._same_fit(answer) and self._other_details(answer) is None
 
     def clue(self, answer: ModelAnswer | EquationAnswer, form: Form) -> str | None:
         if isinstance(answer, EquationAnswer):
-            return None
+            return self._equation_clue(answer, form)
         rows = len(self.fitted)
         if family := self.other_family(answer):
             return family
@@ -200,14 +258,56 @@ class ModelTarget(Target):
 
     def _other_details(self, answer: ModelAnswer) -> str | None:
         if self.basis_matters and not self._same_coefficients(answer):
-            return "The fitted values are right, but the terms are not coded as asked, so the coefficients differ."
+            return OTHER_BASIS
         if self.fitted_se is None or _same_values(_fitted_se(answer), self.fitted_se, rtol=ESTIMATE_TOLERANCE):
             return None
         return "The fitted values are right, but the standard errors are not the kind asked for."
 
     def _same_coefficients(self, answer: ModelAnswer | EquationAnswer) -> bool:
-        noise = 1e-10 * np.abs(self.coefficients).max()
-        return _same_values(answer.coefficients, self.coefficients, rtol=ESTIMATE_TOLERANCE, atol=noise)
+        given, noise = answer.coefficients, 1e-10 * np.abs(self.coefficients).max()
+        return given is not None and _same_values(given, self.coefficients, rtol=ESTIMATE_TOLERANCE, atol=noise)
+
+    def _same_equation(self, answer: EquationAnswer) -> bool:
+        """Its inputs may be nowhere in the notebook, and the coefficients are then all that there is to go by."""
+        if self._same_coefficients(answer) and self._powers_in_order(answer):
+            return True
+        return not self.basis_matters and self._same_predictions(answer)
+
+    def _powers_in_order(self, answer: EquationAnswer) -> bool:
+        """NumPy's two kinds of polynomial take their coefficients in opposite orders, and are easily mixed up."""
+        if not answer.polynomial or answer.coefficients is None or self.design is None:
+            return True
+        at_each_column = np.polynomial.polynomial.polyval(self.design.T, answer.coefficients)
+        return bool((np.abs(at_each_column - self.fitted).max(axis=1) <= 0.01 * self.response_sd).any())
+
+    def _same_predictions(self, answer: EquationAnswer) -> bool:
+        if answer.generalised != (self.kind != "model"):
+            return False
+        # The response that was found for a fit may be a stand-in, such as a larger model's fitted values.
+        of_fits = [
+            Predictions(fitted=fit.fitted, row_labels=fit.row_labels, estimated=len(fit.terms)) for fit in answer.fits
+        ]
+        return any(map(self._same_fit, answer.fits)) or any(map(self._row_for_row, [*of_fits, *answer.predictions]))
+
+    def _row_for_row(self, given: Predictions) -> bool:
+        rows = len(self.fitted)
+        if len(given.fitted) != rows or given.estimated not in (None, rows - self.df_resid):
+            return False
+        if self.response is None:
+            return _same_values(given.fitted, self.fitted, atol=self._slack)
+        in_order = given.fitted if given.row_labels is None else given.fitted[np.argsort(given.row_labels)]
+        return bool((np.abs(in_order - self.fitted) <= self._slack).all())
+
+    def _equation_clue(self, answer: EquationAnswer, form: Form) -> str | None:
+        if self._same_predictions(answer):
+            keeps_none = "The fitted values are right, but this kind of model has no standard errors. Use `cw.fit`."
+            return OTHER_BASIS if self.fitted_se is None else keeps_none
+        if answer.fits:
+            return self.clue(answer.fits[0], form)
+        return (
+            "Your model's predictions are not those asked for. Check its rows, its response and each term, and that "
+            "nothing penalises or smooths the fit. High powers are easily lost to rounding, which `poly` avoids."
+        )
 
 
 def _fitted_se(model: Any) -> Array:
@@ -269,18 +369,15 @@ class Model(Expected):
         }
 
     def as_answer(self, value: Any) -> ModelAnswer:
-        terms = len(value.coefficients)
-        return ModelAnswer(
-            response=value.y, fitted=value.fitted, design=value.design, terms=[""] * terms, df_resid=value.df,
-            coefficients=value.coefficients, covariance=value.covariance if value.df else np.zeros((terms, terms)),
-        )  # fmt: skip
+        return _as_answer(value)
 
     def to_build_on(self, answer: Any, right: bool, named: list[Any], tables: Sequence["DataFrame"]) -> Iterator[Any]:
         yield from named
         if right:
             yield from (value for value in self.also if self.target(value).matches(answer, self.form))
-        elif isinstance(answer, ModelAnswer) and (fit := self._own_fit(answer, tables)):
-            yield fit
+        else:
+            models = answer.fits if isinstance(answer, EquationAnswer) else [answer]
+            yield from itertools.islice(filter(None, (self._own_fit(each, tables) for each in models)), 1)
 
     def _own_fit(self, answer: ModelAnswer, tables: Sequence["DataFrame"]) -> Any:
         """The student's model in the data's row order, if it is a true fit to their data, and no trick."""

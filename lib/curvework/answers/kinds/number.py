@@ -10,6 +10,7 @@ import numpy as np
 
 from ..kind import Expected, Form, Kind, Mistake, RoundedForm, Target
 from ..plain import MOST_NUMBERS, Answer, Unusable, Vector, is_container
+from ..predictors import is_line
 from .choice import TextAnswer
 
 
@@ -30,7 +31,7 @@ class NumberForm(RoundedForm, _Sized):
 
     @staticmethod
     def recognise(value: Any) -> Answer | None:
-        if not (isinstance(value, numbers.Real | Decimal) or is_container(value)):
+        if not (isinstance(value, numbers.Real | Decimal) or is_container(value)) or is_line(value):
             return None
         array = np.ravel(value)
         if array.size > MOST_NUMBERS:
