@@ -14,6 +14,7 @@ from ..errors import CourseError
 from ..files import is_litter, read_folder
 from ..keys.declare import Written
 from ..marking.executed import Executed
+from ..marking.mend_plan import SecondRun
 from ..marking.verdict import Verdict
 from ..running.job import Limits
 from ..submissions.code import modules_imported
@@ -28,6 +29,7 @@ class Examined:
     verdicts: list[Verdict]
     notes: list[str]
     typed_id: str | None
+    second_run: SecondRun | None = None  # until it has been made, some verdicts may be too harsh
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from ..keys.load import KeyFault
 from ..marking.executed import Executed, trouble
 from ..marking.follow import Marker
 from ..marking.identity import BLANK
+from ..marking.mend import mend
 from ..marking.notebook import mark_notebook
 from ..marking.saved import flags, with_saved_answers
 from ..marking.verdict import Verdict
@@ -56,8 +57,10 @@ class WeekAssignment(Assignment):
             def marked(run: Executed) -> list[Verdict]:
                 return list(mark_notebook(run, self.limits, Marker(truth), typed_id))
 
-            verdicts = with_saved_answers(ran, marked(ran), truth.key, typed_id, marked)
-            return Examined(notebooks, verdicts, notes + flags(verdicts), typed_id)
+            ours = marked(ran)
+            verdicts = with_saved_answers(ran, ours, truth.key, typed_id, marked)
+            verdicts, second_run = mend(ran, ours, verdicts, truth.key, typed_id, marked)
+            return Examined(notebooks, verdicts, notes + flags(verdicts), typed_id, second_run)
         except KeyFault as fault:
             raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
 

@@ -2,12 +2,13 @@
 
 import ast
 import functools
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from curvework.answers.plain import Absent
 from curvework.handin.places import section_end
 
-from ..running.job import VALUE, Limits, Outcome, Step
+from ..running.job import VALUE, Limits, Outcome, SecondTry, Step
 from ..submissions.code import words_in
 from ..submissions.identify import Piece
 from ..submissions.rebuild import Rebuilt
@@ -100,6 +101,7 @@ class Executed:
     notebook: Rebuilt
     cells: tuple[RunCell, ...]
     id_answer: Outcome = NOTHING
+    second_tries: Mapping[str, SecondTry] = field(default_factory=dict)
 
     def cell_of(self, slot: Slot) -> RunCell:
         return next(cell for cell in self.cells if cell.piece.slot is slot)

@@ -37,7 +37,7 @@ def with_saved_answers(ran: Executed, verdicts: list[Verdict], key: Key, typed_i
             else ours.model_copy(update={"findings": theirs.findings})  # a write-up quotes the models that they saw
             for slot, ours, theirs in zip(graded, verdicts, mark(_on_their_machine(ran, fresh)), strict=True)
         ]
-    lost = [slot for slot, v in zip(graded, verdicts, strict=True) if slot.role == "test" and _falls_short(v)]
+    lost = [slot for slot, v in zip(graded, verdicts, strict=True) if slot.role == "test" and v.falls_short]
     check_our_machine(ran, lost, saved)
     return verdicts
 
@@ -49,10 +49,6 @@ def flags(verdicts: Iterable[Verdict]) -> list[str]:
 
 def _identical(saved: Answer, ours: Answer | None) -> bool:
     return ours is not None and saved.model_dump_json(context=PACKED) == ours.model_dump_json(context=PACKED)
-
-
-def _falls_short(verdict: Verdict) -> bool:
-    return verdict.points is not None and verdict.points < verdict.max_points
 
 
 def _on_their_machine(ran: Executed, answers: dict[Slot, Answer]) -> Executed:
@@ -90,7 +86,7 @@ def _better(ours: Verdict, theirs: Verdict, options: dict[str, str] | None) -> V
         if ours.outcome == theirs.outcome == "crashed":
             return theirs  # the error that they can mend
         agree = (ours.outcome, ours.mistake) == (theirs.outcome, theirs.mistake)
-        if agree or not _falls_short(ours) or theirs.outcome in ("unanswered", "crashed"):
+        if agree or not ours.falls_short or theirs.outcome in ("unanswered", "crashed"):
             return ours
     # In a tie, the student is told about the answer that they saw.
     best, why = (theirs, SAVED_COUNTS) if (theirs.points or 0) >= (ours.points or 0) else (ours, OURS_COUNTS)

@@ -21,13 +21,20 @@ def last_try(work: list[RunCell]) -> list[RunCell]:
     return work[max((index for index in finished if names & names_bound(work[index].piece.source)), default=0) :]
 
 
-def first_crash(work: list[RunCell], limits: Limits) -> Fields | None:
+def first_to_stop(work: list[RunCell]) -> RunCell | None:
     """The first cell of the student's work that did not finish."""
     for cell in last_try(work):
         stub = cell.shown.failure and cell.shown.failure.name == "NotImplementedError"
-        if not stub and (cause := trouble(cell.shown, limits)):
-            return {"outcome": "crashed", "points": 0, "message": f"Cell {cell.number} {cause}.{advice(cell.shown)}"}
+        if not stub and (cell.shown.failure or cell.shown.stopped):
+            return cell
     return None
+
+
+def first_crash(work: list[RunCell], limits: Limits) -> Fields | None:
+    if not (cell := first_to_stop(work)):
+        return None
+    message = f"Cell {cell.number} {trouble(cell.shown, limits)}.{advice(cell.shown)}"
+    return {"outcome": "crashed", "points": 0, "message": message}
 
 
 def advice(outcome: Outcome) -> str:

@@ -39,12 +39,17 @@ class Verdict(BaseModel, frozen=True):
     message: str = ""
     mistake: str | None = None
     section: str | None = None
+    blames: list[int] = Field(default_factory=list)  # the earlier cells that kept this one from working, by number
     text: str = ""  # a written answer
     # The write-up checker's: a quotation, and what is wrong with it.
     findings: list[tuple[str, str]] = Field(default_factory=list)
     facts: dict[str, str] = Field(default_factory=dict)  # the student's true numbers, for the marker alone
     strays: list[Stray] = Field(default_factory=list)
     runs_differently: bool = False  # the answer that its check saved and the one from our run disagree
+
+    @property
+    def falls_short(self) -> bool:
+        return self.points is not None and self.points < self.max_points
 
     @property
     def place(self) -> tuple[str, str]:

@@ -1,14 +1,15 @@
 """One submission, from its files to its verdicts. Nothing here writes anything."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ..assignments import Assignment, Examined
 from ..marking.executed import pair, plan
+from ..marking.mend_plan import SecondRun
 from ..marking.stray import with_stray_work
 from ..marking.unfinished import UNANSWERED
 from ..running.extras import extras_for
-from ..running.job import Job, Run
+from ..running.job import Job, Outcome, Run
 from ..running.supervise import engine_hold
 from ..submissions.identify import Piece
 from ..submissions.rebuild import Rebuilt
@@ -35,12 +36,20 @@ def job_for(assignment: Assignment, submission: Submission, confined: bool, draw
     return Job(steps, files, assignment.limits, confined, draw, private, preload, assignment.readable)
 
 
+def second_job(first: Job, wanted: SecondRun) -> Job:
+    return replace(first, notebooks=(wanted.steps,), draw=False)
+
+
+def with_second_run(first: Run, wanted: SecondRun, second: Run) -> Run:
+    _check_disk(second.shown[0])
+    return first.model_copy(update={"second_tries": first.second_tries | wanted.tries(second.shown[0])})
+
+
 def examine(assignment: Assignment, submission: Submission, run: Run) -> Examined:
     """Raises Hold where a mark would blame the student for something that may not be their doing."""
     notebooks = [pair(*each) for each in zip(submission.notebooks, run.shown, run.checked or run.shown, strict=True)]
-    for cell in (cell for ran in notebooks for cell in ran.cells):
-        if any(each.failure and each.failure.message.startswith("[Errno 28]") for each in (cell.shown, cell.checked)):
-            raise engine_hold("the disk is full")
+    notebooks = [replace(ran, second_tries=run.second_tries) for ran in notebooks]
+    _check_disk(each for ran in notebooks for cell in ran.cells for each in (cell.shown, cell.checked))
     examined = assignment.mark(notebooks)
     # A test may pass with no answer at all, but not in a notebook that was never handed in.
     verdicts = [
@@ -49,3 +58,8 @@ def examine(assignment: Assignment, submission: Submission, run: Run) -> Examine
     ]
     verdicts = with_stray_work(verdicts, submission, lambda: assignment.issued)
     return replace(examined, verdicts=verdicts, notes=[*submission.notes, *examined.notes])
+
+
+def _check_disk(outcomes: Iterable[Outcome]) -> None:
+    if any(each.failure and each.failure.message.startswith("[Errno 28]") for each in outcomes):
+        raise engine_hold("the disk is full")

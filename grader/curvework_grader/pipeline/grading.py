@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..assignments import Assignment
 from ..marking.identity import Identities
@@ -13,10 +14,10 @@ from ..records.restamp import restamp
 from ..records.runs import StoredRun
 from ..records.standing import Standing
 from ..running.executors import Workers
-from ..running.job import Run
+from ..running.job import Job, Run
 from ..running.supervise import run_job
 from .control import run_control
-from .examine import examine
+from .examine import examine, second_job, with_second_run
 from .steps import Marked, Steps, Work
 
 Progress = Callable[[int, int], None]
@@ -65,7 +66,7 @@ def grade(
             summary.warnings += run_control(assignment, workers, steps.runs, confined)
 
         identities = Identities(book.deadlines.people.aliases())
-        doubtful = _FirstPass(steps, identities, summary).work_through(todo, workers, force, progress)
+        doubtful = _FirstPass(steps, workers, identities, summary).work_through(todo, force, progress)
         doubtful += _newly_doubtful(identities, [before[student] for student in sorted(set(submitters) - set(todo))])
         _settle_ids(steps, identities, doubtful, summary)
 
@@ -78,49 +79,60 @@ def grade(
 class _FirstPass:
     """Records each submission that uses its author's own id. The rest must wait until the whole class is seen."""
 
-    def __init__(self, steps: Steps, identities: Identities, summary: Summary) -> None:
-        self._steps, self._identities, self._summary = steps, identities, summary
-        self._running: dict[Future[Run], Work] = {}
+    def __init__(self, steps: Steps, workers: Workers | None, identities: Identities, summary: Summary) -> None:
+        self._steps, self._workers, self._identities, self._summary = steps, workers, identities, summary
+        self._running: dict[Future[Run], tuple[Work, Callable[[Run], Run]]] = {}
+        self._was_run: dict[str, bool] = {}
         self._marked: list[Marked] = []
         self._doubtful: list[str] = []
 
-    def work_through(self, students: list[str], workers: Workers | None, force: bool, progress: Progress) -> list[str]:
+    def work_through(self, students: list[str], force: bool, progress: Progress) -> list[str]:
         """Returns who must wait. Only a few submissions are in memory at once, however large the class."""
-        started, room = 0, 2 * workers.count + 1 if workers else 1
+        started, room = 0, 2 * self._workers.count + 1 if self._workers else 1
         while started < len(students) or self._running:
             progress(started - len(self._running), len(students))
             if len(self._marked) >= RECORDED_TOGETHER:
                 self._record_marked()
             elif started < len(students) and len(self._running) < room:
-                self._start(students[started], workers, force)
+                self._start(students[started], force)
                 started += 1
             else:
                 for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-                    self._collect(future, self._running.pop(future))
+                    self._collect(future, *self._running.pop(future))
         self._record_marked()
+        self._summary.ran = sum(self._was_run.values())
+        self._summary.from_stored_runs = len(self._was_run) - self._summary.ran
         progress(len(students), len(students))
         return self._doubtful
 
-    def _start(self, student: str, workers: Workers | None, force: bool) -> None:
+    def _start(self, student: str, force: bool) -> None:
         entry = self._steps.entry(student)
         with self._steps.holding(entry):
             work = self._steps.prepare(entry)
-            if not force and (stored := self._steps.runs.load(student, work.job, any_runner=not workers)):
-                self._summary.from_stored_runs += 1
-                self._mark(work, stored)
-            elif workers:
-                self._running[workers.executor.submit(run_job, work.job)] = work
+            if not force and (stored := self._steps.runs.load(student, work.job, any_runner=not self._workers)):
+                self._mark(work, stored, ran=False)
             else:
-                self._summary.not_run.append(student)
+                self._run(work, work.job, lambda run: run)
 
-    def _collect(self, future: Future[Run], work: Work) -> None:
+    def _run(self, work: Work, job: Job, to_store: Callable[[Run], Run]) -> None:
+        """Where nothing may be run, nothing is recorded, so the gate goes on withholding a mark that is out of date."""
+        if self._workers:
+            self._running[self._workers.executor.submit(run_job, job)] = work, to_store
+        else:
+            self._summary.not_run.append(work.entry.student)
+
+    def _collect(self, future: Future[Run], work: Work, to_store: Callable[[Run], Run]) -> None:
         with self._steps.holding(work.entry):
-            stored = self._steps.runs.save(work.entry.student, work.job, future.result())
-            self._summary.ran += 1
-            self._mark(work, stored)
+            self._mark(work, self._steps.runs.save(work.entry.student, work.job, to_store(future.result())), ran=True)
 
-    def _mark(self, work: Work, stored: StoredRun) -> None:
-        student, examined = work.entry.student, examine(self._steps.assignment, work.submission, stored.run)
+    def _mark(self, work: Work, stored: StoredRun, ran: bool) -> None:
+        student = work.entry.student
+        self._was_run[student] = ran
+        examined = examine(self._steps.assignment, work.submission, stored.run)
+        if wanted := examined.second_run:
+            del self._was_run[student]
+            self._run(work, second_job(work.job, wanted), partial(with_second_run, stored.run, wanted))
+            return
         if examined.typed_id:
             self._identities.saw(student, examined.typed_id)
         if examined.typed_id and not self._identities.is_own(student, examined.typed_id):
@@ -145,8 +157,9 @@ def _settle_ids(steps: Steps, identities: Identities, students: list[str], summa
     for entry in map(steps.entry, students):
         with steps.holding(entry):
             work = steps.prepare(entry)
-            if stored := steps.runs.load(entry.student, work.job, any_runner=True):
-                examined = examine(steps.assignment, work.submission, stored.run)
+            stored = steps.runs.load(entry.student, work.job, any_runner=True)
+            examined = stored and examine(steps.assignment, work.submission, stored.run)
+            if stored and examined and not examined.second_run:
                 steps.record(entry, examined, stored.label, identities.check(entry.student, examined.typed_id or ""))
             else:
                 summary.not_run.append(entry.student)

@@ -21,6 +21,10 @@ LABELS = {
     "unanswered": ("none", "○ Not answered"),
     "written": ("none", "… Waiting for your marker"),
 }
+BLAMELESS = {
+    "followed": ("good", "✓ Right, once an earlier answer is mended"),
+    "crashed": ("bad", "⚠ Stopped by an earlier cell"),
+}
 
 
 @dataclass
@@ -39,7 +43,9 @@ class Part:
         return self.mark is not None and self.mark.manual is not None and not self.mark.needs_a_look
 
     def excuses(self, cell: RunCell) -> bool:
-        """Whether the cell is a first try at an answer that was then put right."""
+        """Whether the cell stopped through an earlier cell's fault, or is a first try that was then put right."""
+        if self.verdict and self.verdict.blames:
+            return True
         if not (self.verdict and self.verdict.question and self.verdict.outcome in ("right", "followed")):
             return False
         return cell.number < last_try(self.cells)[0].number
@@ -51,6 +57,8 @@ class Part:
         if self.by_hand:
             earned = self.mark.points or 0
             return "good" if earned >= self.mark.max_points else "part" if earned else "bad", "Marked by your marker"
+        if self.verdict and self.verdict.blames and not self.mark.needs_a_look and self.verdict.outcome in BLAMELESS:
+            return BLAMELESS[self.verdict.outcome]
         return LABELS[self.verdict.outcome if self.verdict and not self.mark.needs_a_look else "written"]
 
 

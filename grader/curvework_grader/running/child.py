@@ -34,6 +34,7 @@ from .complaints import CELL_FILE, TEST_FILE
 from .event_loop import EventLoop
 from .figures import backend as figures
 from .job import PROOF, VALUE, Setup, Step
+from .mending import Mender
 from .recorder import clean
 from .sandboxes import Sandbox
 from .sandboxes.limits import limit_resources
@@ -93,6 +94,7 @@ class _Runner:
         self._complaints = shell.recorder.complaints
         self._complaints.instructors_files += (str(Path.cwd()),)  # a module of checks beside the notebook
         self._names = shell.user_ns
+        self._mender = Mender(self._names)
         self._streams = {"stdout": sys.stdout, "stderr": sys.stderr}
         self._memory_mb = setup.memory_mb
         self._started: float | None = None
@@ -151,6 +153,19 @@ class _Runner:
             self._shows_every_value = self._shell.ast_node_interactivity == "all"
         if self._loop:
             self._loop.idle()
+        return {}
+
+    def _draft_step(self, step: Step) -> dict[str, Any]:
+        result = self._run_cell(step.code, store_history=True)
+        if error := result.error_before_exec or result.error_in_exec:
+            NotebookShell.note(self._shell, error)
+            self._mender.cut_short(self._shell.transform_cell(step.code), error)
+        return {}
+
+    def _mend_step(self, step: Step) -> dict[str, Any]:
+        with self._shell.builtin_trap:
+            self._mender.mend(step.theirs[0], self._shell.transform_cell(step.code))
+        self._recorder.collect()  # the student's own statements may have failed again
         return {}
 
     def _awaits(self, code: str) -> bool:

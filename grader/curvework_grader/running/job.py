@@ -1,5 +1,6 @@
 """What goes to a student's process, and what may come back."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -31,13 +32,16 @@ class Limits:
 
 @dataclass(frozen=True)
 class Step:
-    """A cell to run, a test to run to its end, or the name of a variable to capture."""
+    """A cell to run, a test to run to its end, or the name of a variable to capture.
 
-    kind: Literal["cell", "test", "capture"]
+    A second run also has drafts, which are cells whose answer will be replaced, and the model's code that mends them.
+    """
+
+    kind: Literal["cell", "test", "capture", "draft", "mend"]
     code: str
     with_hidden_tests: str | None = None
     instructors: bool = False  # a test may rely on what this cell defines
-    theirs: tuple[str, ...] = ()  # for a test: names that the student is meant to define, and so may replace
+    theirs: tuple[str, ...] = ()  # names that the student is meant to define: a test lets them, a mend replaces one
     form: str = ""  # for a capture: the question's form as JSON, if it steers the capture
     ignored_stderr: str = ""  # for a test: nbgrader's pattern for what does not fail it
     unanswered: bool = False  # for a test: its answer is as it was released
@@ -79,6 +83,14 @@ class Failure(Plain):
     line: Short = ""  # the student's own line that raised it
 
 
+def missing_name(error: str, message: str) -> str | None:
+    """The variable, column or attribute that an error says is not there."""
+    if error not in ("NameError", "KeyError", "AttributeError", "PatsyError", "ValueError"):
+        return None
+    found = re.search(r"(?:name|attribute|formula uses|no column|^|\[) ?'(\w+)'(?! object)", message)
+    return found[1] if found else None
+
+
 class Output(Plain):
     stream: Literal["stdout", "stderr"] | None = None
     data: dict[str, str] = Field(max_length=len(SHOWN_TYPES))
@@ -103,11 +115,19 @@ class Outcome(Plain):
         return answer
 
 
+class SecondTry(Plain):
+    """What a question's own code gave when earlier answers were mended. It is judged, and never shown."""
+
+    answer: AnyAnswer | None = None
+    stopped: bool = False
+
+
 class Run(Plain):
     """`shown` comes from processes that never saw a hidden test, so it is safe to show to the student."""
 
     shown: list[list[Outcome]]
     checked: list[list[Outcome]] | None = None
+    second_tries: dict[str, SecondTry] = Field(default_factory=dict)  # by what each rests on
 
 
 class EngineFault(Exception):

@@ -141,10 +141,10 @@ def _open_folders(scratch: Path) -> None:
 
 
 def _batches(steps: Sequence[tuple[int, Step]]) -> Iterator[list[tuple[int, Step]]]:
-    """Cells go ahead together, but a test is sent only when its turn has come."""
+    """Cells go ahead together, but a test or a model answer is sent only when its turn has come."""
     batch: list[tuple[int, Step]] = []
     for numbered in steps:
-        if numbered[1].kind == "test" and batch:
+        if numbered[1].kind in ("test", "mend") and batch:
             yield batch
             batch = []
         batch.append(numbered)
