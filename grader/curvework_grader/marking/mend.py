@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..keys.load import Key
 from ..running.job import Outcome, SecondTry
+from ..submissions.identify import Piece
 from .blame import lacks
 from .executed import NOTHING, Executed
 from .mend_plan import Needs, SecondRun, Sections
@@ -69,7 +70,7 @@ class _Mending:
 
     def _judged(self, questions: set[str]) -> list[Verdict]:
         """The whole notebook is judged with its second tries in place, so that slips are still followed through."""
-        outcomes = {}
+        outcomes: dict[Piece, Outcome] = {}
         for question, tried in self._tries.items():
             test = self._sections.tests[question]
             outcomes |= {cell.piece: NOTHING for cell in self._ran.work_for(test)}

@@ -58,10 +58,10 @@ def test_follow_through_needs_a_real_attempt(course):
             cubic_p='cubic_p = cw.fit("log(wage + 1) ~ poly(educ, 3)", workers).f_pvalue')  # fmt: skip
     curvework(course, "grade", 3)
     assert [outcomes(course, "unnamed")[q] for q in QUESTIONS[:5]] == ["wrong", *["followed"] * 4]
-    assert outcomes(course, "not-their-data")["r2_change"] == "wrong"
-    assert outcomes(course, "flat")["r2_change"] == "whole-r2"
-    assert outcomes(course, "placeholder")["f_change"] == "wrong"
-    assert outcomes(course, "miscomputed")["f_change"] == "followed"
+    # The key follows only the last of these. The others earn the mark because their code is right in a second run.
+    later = {"not-their-data": "r2_change", "flat": "r2_change", "placeholder": "f_change", "miscomputed": "f_change"}
+    found = [v for s, q in later.items() for v in standings(course)[s].result.verdicts if v.question == q]
+    assert [(v.outcome, bool(v.blames)) for v in found] == [*[("followed", True)] * 3, ("followed", False)]
     assert outcomes(course, "mixed")["cubic_p"] == "overall-p"
 
 
