@@ -86,7 +86,7 @@ def demo(
     course = Course.open(folder)
     name = course.resolve(week) if week else course.assignments()[0]
     assignment = WeekAssignment.load(course, name)
-    simulated = simulate_class(assignment, students)
+    simulated = simulate_class(assignment, students, jobs=jobs)
     started = time.monotonic()
     confined = sandboxes.obstacle() is None  # only the simulated notebooks run, and they are our own
     with executors.local(jobs, confined) as workers, progress_bar(f"Grading {name}") as progress:

@@ -26,14 +26,14 @@ def autograded_notebook(ran: Executed, verdicts: list[Verdict], limits: Limits) 
         if piece.cell_type == "code":
             verdict = by_cell.get(slot.grade_id or "") if slot and slot.role == "test" and slot.question else None
             said = [_stream("stdout", f"{verdict.outcome}. {verdict.message}")] if verdict else []
-            entry |= {"execution_count": cell.number, "outputs": [*_outputs(cell, limits), *said]}
+            entry |= {"execution_count": cell.number, "outputs": [*outputs_of(cell, limits), *said]}
         elif pictures := ran.notebook.pictures_of(piece):
             entry["attachments"] = {each.name: {each.kind: each.base64} for each in pictures}
         cells.append(entry)
     return to_json({"cells": cells, "metadata": template.saved.metadata, "nbformat": 4, "nbformat_minor": 5})
 
 
-def _outputs(cell: RunCell, limits: Limits) -> Iterator[dict[str, Any]]:
+def outputs_of(cell: RunCell, limits: Limits) -> Iterator[dict[str, Any]]:
     outcome = cell.shown if cell.piece.is_students else cell.checked
     for output in (cell.checked if cell.piece.slot and cell.piece.slot.role == "test" else cell.shown).outputs:
         if output.stream:

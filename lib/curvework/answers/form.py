@@ -1,7 +1,7 @@
 """The check under each answer of an assignment. It says whether the form is right, and never whether the value is."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,10 +10,13 @@ from IPython.display import display
 
 from ..data.draws import canonical_id
 from .capture import capture
-from .plain import Absent
+from .kind import Form
+from .plain import Absent, Answer
 from .registry import form_class
 from .reply import NotReady
 from .saved import SavedAnswer
+
+RIGHT_FORM = "`{}` has the right form. Whether it is right is decided when you hand in."
 
 
 def how_to_answer(name: str, variables: Iterable[str]) -> str:
@@ -31,12 +34,16 @@ def check_form(name: str, kind: str, **details: Any) -> None:
     variables = sys._getframe(1).f_globals
     answer = capture(variables.get(name), form)
     problem = form.problem(name, answer)
-    said = "" if problem else f"`{name}` has the right form. Whether it is right is decided when you hand in."
     if shell := get_ipython():
         history = shell.history_manager.input_hist_raw[1:]
-        saved = SavedAnswer.of(answer, form, canonical_id(variables.get("student_id")), history)
-        display({"text/plain": said} | saved.as_output(name), raw=True)
-    elif said:
-        print(said)
+        display(check_output(name, answer, form, variables.get("student_id"), history), raw=True)
+    elif not problem:
+        print(RIGHT_FORM.format(name))
     if problem:
         raise NotReady(f"{problem} {how_to_answer(name, variables)}" if isinstance(answer, Absent) else problem)
+
+
+def check_output(name: str, answer: Answer, form: Form, student_id: object, history: Sequence[str]) -> dict[str, Any]:
+    """What a check leaves in the notebook. An answer of the wrong form is saved too, as proof of what the code gave."""
+    said = "" if form.problem(name, answer) else RIGHT_FORM.format(name)
+    return {"text/plain": said} | SavedAnswer.of(answer, form, canonical_id(student_id), history).as_output(name)
