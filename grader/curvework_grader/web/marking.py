@@ -12,7 +12,7 @@ from ..records.rubric import MOST_ITEMS, Item, Rubric
 from ..reports.markup import markdown
 from .questions import QuestionToMark
 from .serving import current_session, render, standing_of
-from .session import TO_MARK, Answer, is_held, state_of, superseded, superseded_version, typed_points
+from .session import TO_MARK, AnswerToMark, is_held, state_of, superseded, superseded_version, typed_points
 from .strays import shown_strays
 from .work import executed_cells, work_on
 
@@ -167,7 +167,7 @@ def _rubric(question: QuestionToMark, rubric: Rubric) -> dict[str, Any]:
     }
 
 
-def _panel(question: QuestionToMark, handle: str, answer: Answer) -> dict[str, Any]:
+def _panel(question: QuestionToMark, handle: str, answer: AnswerToMark) -> dict[str, Any]:
     mark, entered = answer.mark, answer.entered
     is_superseded = question.place in superseded(answer.standing)
     return _rubric(question, answer.rubric) | {

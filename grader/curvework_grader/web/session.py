@@ -26,7 +26,7 @@ class Stale(CourseError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerToMark:
     standing: Standing
     mark: Mark
     verdict: Verdict | None
@@ -100,11 +100,11 @@ class Session:
         self.standings[handle] = standing
         return standing
 
-    def answer(self, question: QuestionToMark, handle: str) -> Answer:
+    def answer(self, question: QuestionToMark, handle: str) -> AnswerToMark:
         standing = self.reread(handle)
         mark, verdicts = standing.marks[question.place], standing.result.verdicts if standing.result else []
         verdict = next((each for each in verdicts if each.place == question.place), None)
-        return Answer(standing, mark, verdict, question.marks.entered(mark.id), question.marks.rubric())
+        return AnswerToMark(standing, mark, verdict, question.marks.entered(mark.id), question.marks.rubric())
 
     def enter(self, handle: str, entries: Sequence[tuple[QuestionToMark, str, Entered]]) -> None:
         """All or none. Each entry comes with the version of the answer that the marker saw."""
@@ -174,7 +174,7 @@ def typed_points(text: str) -> float | None:
         raise CourseError(f'"{text[:20]}" is not a number. Type the points, as in 1.5.') from error
 
 
-def _check(question: QuestionToMark, answer: Answer, entered: Entered) -> None:
+def _check(question: QuestionToMark, answer: AnswerToMark, entered: Entered) -> None:
     points = entered.typed
     is_new = points is not None and points != answer.mark.manual  # formgrader allows more than we do
     if points is not None and is_new and not (math.isfinite(points) and 0 <= points <= question.max_points):

@@ -7,10 +7,10 @@ from .blackboard import Blackboard
 from .canvas import Canvas
 from .exchange import Exchange
 from .moodle import Moodle
-from .plain import Plain
+from .plain import PlainFolder
 
-# In the order in which they are tried on a download. Plain takes what no other does.
-SYSTEMS: dict[str, Lms] = {each.name: each for each in (Moodle(), Blackboard(), Canvas(), Exchange(), Plain())}
+# In the order in which they are tried on a download. The last takes what no other does.
+SYSTEMS: dict[str, Lms] = {each.name: each for each in (Moodle(), Blackboard(), Canvas(), Exchange(), PlainFolder())}
 
 
 def commonest(sources: Counter[str]) -> Lms:

@@ -29,7 +29,7 @@ NO_STUDENT = re.compile(
 )
 
 
-class Plain(Lms):
+class PlainFolder(Lms):
     name, download_title, has_accounts = "plain", "Plain download", False
 
     def read(self, members: Members, assignment: "Assignment", known: People) -> Download:
@@ -38,7 +38,7 @@ class Plain(Lms):
 
 def check_labels(download: Download, known: People, archive: Path) -> None:
     """Any names at all can be read as a plain download. Believe them only if they are those of students."""
-    if download.source != Plain.name:
+    if download.source != PlainFolder.name:
         return
     has_roster, doubtful = known.has_roster, []
     typed, labels = (

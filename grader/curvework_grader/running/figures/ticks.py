@@ -26,7 +26,7 @@ def in_rows(figure: Figure, renderer: Renderer) -> Iterator[None]:
     """The first tick stands in for all, so matplotlib still places the labels and the title around them."""
     axes = [axis for each in figure.axes if type(each) is Axes for axis in (each.xaxis, each.yaxis)]
     with contextlib.ExitStack() as replaced:
-        for row in [_Row(axis, renderer) for axis in axes if _is_ordinary(axis, renderer)]:
+        for row in [_TickRow(axis, renderer) for axis in axes if _is_ordinary(axis, renderer)]:
             replaced.enter_context(patch.multiple(row.axis, _update_ticks=row.ticks, _get_ticklabel_bboxes=row.boxes))
             replaced.enter_context(patch.object(row.tick, "draw", row.draw))
         yield
@@ -49,7 +49,7 @@ def _is_level(label: Text, renderer: Renderer) -> bool:
     return not styled and label.get_verticalalignment() in ABOVE and bool(renderer.face(label.get_fontproperties()))
 
 
-class _Row:
+class _TickRow:
     def __init__(self, axis: Any, renderer: Renderer) -> None:
         self.axis, self.tick, self._renderer = axis, axis.majorTicks[0], renderer
         self._along = "xy".index(axis.axis_name)
