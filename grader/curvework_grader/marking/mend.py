@@ -1,12 +1,13 @@
 """Mend and run again: code that is right once the earlier answers are right earns its marks."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..keys.load import Key
-from ..running.job import Outcome, SecondTry
+from ..running.job import Outcome, SecondTry, missing_name
 from ..submissions.identify import Piece
 from .blame import lacks
-from .executed import NOTHING, Executed
+from .executed import NOTHING, Executed, has_value
 from .mend_plan import Needs, SecondRun, Sections
 from .saved import Marking
 from .unfinished import Fields, first_to_stop
@@ -46,14 +47,21 @@ class _Mending:
         }
         if wanted := self._try(asked):
             return wanted
-        # Later code may rely on how the student's own answer is laid out, so one that has now proved right is kept.
-        unexplained = (q for q in asked if self.verdicts[q].falls_short and not self.verdicts[q].mistake)
-        return self._try({q: asked[q] - self._right_again for q in unexplained if asked[q] & self._right_again})
+        # Later code may rely on the names and order of the student's own terms, so their own answers get a turn too.
+        unmade = {q for q, test in sections.tests.items() if not has_value(self._ran.cell_of(test).shown)}
+        helpful = self._right_again | set(filter(self._looks_misspelt, unmade))
+        still = {q: names for q, names in asked.items() if self.verdicts[q].falls_short and names & helpful}
+        return self._try({question: names - self._right_again for question, names in still.items()}, own=unmade)
 
-    def _try(self, asked: Needs) -> SecondRun | None:
-        stored = {q: self._ran.second_tries.get(self._sections.label(q, names)) for q, names in asked.items()}
+    def _looks_misspelt(self, question: str) -> bool:
+        stopped = first_to_stop(self._ran.work_for(self._sections.tests[question]))
+        failure = stopped.shown.failure if stopped and stopped.number not in self._lacks else None
+        return bool(failure and missing_name(failure.name, failure.message))
+
+    def _try(self, asked: Needs, own: Collection[str] = ()) -> SecondRun | None:
+        stored = {q: self._ran.second_tries.get(self._sections.label(q, names, own)) for q, names in asked.items()}
         if untried := {question: asked[question] for question, found in stored.items() if found is None}:
-            return self._sections.second_run(untried)
+            return self._sections.second_run(untried, own)
         self._chosen |= set(filter(self._has_chosen, asked.keys() & self._choices.keys()))
         self._tries |= {question: found for question, found in stored.items() if found}
         for second in self._judged(set(asked)) if asked else ():
@@ -84,9 +92,7 @@ class _Mending:
         best, gains = self.verdicts[question], (second.points or 0) > (self.verdicts[question].points or 0)
         at_fault = self._at_fault(replaced)
         earlier = " and ".join(f"`{name}` (cell {number})" for name, number in at_fault.items())
-        again = (
-            f"Your code was run again with {'right answers' if len(at_fault) > 1 else 'a right answer'} to {earlier}"
-        )
+        again = f"Your code was run again with {earlier} mended"
         blames = {"blames": sorted(set(at_fault.values()))}
         if gains and question in self._chosen:  # a choice never gets two guesses
             message = f"{again}, and then chose another option. Your marker decides which counts."

@@ -75,12 +75,15 @@ class Sections:
         written = (re.sub(r"(?m)^\s*#.*", "", cell.piece.source) for cell in work if cell.piece.cell_type == "code")
         return question in words_in("\n".join(written)) and not any(cell.shown.stopped for cell in work)
 
-    def label(self, question: str, replaced: frozenset[str]) -> str:
+    def label(self, question: str, replaced: frozenset[str], own: Collection[str]) -> str:
         """What a second try rests on. The key has no part in it, so a corrected key finds the same try."""
-        return digest(question, {name: self._model_code(name) for name in replaced})
+        return digest(question, {name: (self._model_code(name), name in own) for name in replaced})
 
-    def second_run(self, asked: Needs) -> "SecondRun":
-        """One process serves every question: a model answer follows the reading of the student's own."""
+    def second_run(self, asked: Needs, own: Collection[str]) -> "SecondRun":
+        """One process serves every question: a model answer follows the reading of the student's own.
+
+        For the questions in `own`, it goes in only if their code gives no answer, even with its spelling put right.
+        """
         replaced = frozenset[str]().union(*asked.values())
         first = steps_by_piece(self.ran.notebook)
         last_read = {step.code: place for place, (_, step) in enumerate(first) if step.kind == "capture"}
@@ -94,8 +97,9 @@ class Sections:
             if step.code in asked:
                 steps.append((place, step))
             if step.code in replaced and last_read[step.code] == place:
-                steps.append((None, Step("mend", self._model_code(step.code), theirs=(step.code,))))
-        labels = {question: self.label(question, names) for question, names in asked.items()}
+                model = self._model_code(step.code)
+                steps.append((None, Step("mend", model, theirs=(step.code,), prefer_own=step.code in own)))
+        labels = {question: self.label(question, names, own) for question, names in asked.items()}
         return SecondRun(self, labels, tuple(step for _, step in steps), tuple(place for place, _ in steps))
 
     def _model_code(self, question: str) -> str:

@@ -164,7 +164,7 @@ class _Runner:
 
     def _mend_step(self, step: Step) -> dict[str, Any]:
         with self._shell.builtin_trap:
-            self._mender.mend(step.theirs[0], self._shell.transform_cell(step.code))
+            self._mender.mend(step.theirs[0], self._shell.transform_cell(step.code), step.prefer_own)
         self._recorder.collect()  # the student's own statements may have failed again
         return {}
 

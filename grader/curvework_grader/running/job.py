@@ -45,6 +45,7 @@ class Step:
     form: str = ""  # for a capture: the question's form as JSON, if it steers the capture
     ignored_stderr: str = ""  # for a test: nbgrader's pattern for what does not fail it
     unanswered: bool = False  # for a test: its answer is as it was released
+    prefer_own: bool = False  # for a mend: the model answer goes in only if the student's code cannot make one
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """In a second run: put a model answer in place of the student's, and finish the cell that their slip cut short."""
 
 import ast
-import contextlib
 import copy
 import re
 import traceback
@@ -30,27 +29,35 @@ class Mender:
         failed_at = next((line for frame, line in frames if frame.f_code.co_filename.startswith(CELL_FILE)), 0)
         self._left_over += _statements(code, failed_at)
 
-    def mend(self, name: str, model_code: str) -> None:
+    def mend(self, name: str, model_code: str, prefer_own: bool) -> None:
         """The model's code has variables and data of its own, so the student's code sees its answer alone."""
+        left_over, self._left_over = self._left_over, []
+        respell = name not in self._names  # only a slip that left its own question with no answer has been paid for
+        if prefer_own:
+            left_over = [statement for statement in left_over if not self._runs(statement, respell)]
+            if name in self._names:
+                return
         apart: dict[str, Any] = {"__name__": "__main__"}
         exec(model_code, apart)
-        answer, left_over, self._left_over = apart[name], self._left_over, []
-        # Unless the slip left this question with no answer, it has not been paid for.
-        paid_for = name not in self._names
+        answer = apart[name]
         for statement in left_over:
             self._names[name] = copy.deepcopy(answer) if isinstance(answer, CHANGEABLE) else answer
-            with contextlib.suppress(Exception):
-                self._run(statement, respell=paid_for)
+            self._runs(statement, respell)
         self._names[name] = answer
 
-    def _run(self, statement: str, respell: bool) -> None:
+    def _runs(self, statement: str, respell: bool) -> bool:
         """A misspelling in a helper, such as a new column, would otherwise stop every cell that uses the helper."""
         try:
             exec(statement, self._names)
         except Exception as error:
-            if respell and (typed := missing_name(type(error).__name__, str(error))):
-                for meant in get_close_matches(typed, sorted(set(self._known(error)) - {typed}), n=1, cutoff=0.65):
-                    exec(re.sub(rf"\b{typed}\b", meant, statement), self._names)
+            typed = missing_name(type(error).__name__, str(error)) if respell else None
+            near = typed and get_close_matches(typed, sorted(set(self._known(error)) - {typed}), n=1, cutoff=0.65)
+            if not (typed and near):
+                return False
+            if isinstance(error, NameError) and near[0] in self._names:  # it may be inside a function
+                self._names[typed] = self._names[near[0]]
+            return self._runs(re.sub(rf"\b{typed}\b", near[0], statement), respell=False)
+        return True
 
     def _known(self, error: Exception) -> Iterator[str]:
         if isinstance(error, AttributeError):

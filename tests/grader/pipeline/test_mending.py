@@ -43,6 +43,11 @@ STUDENTS = {
     "two-slips": TYPO | {"r2_change": "r2_change = quadratic.rsquared", "experience_f": "experience_f = quadratic.ssr"},
     "two-typos": TYPO | {"r2_change": "r2_change = quadratic.rsqared - linear.rsquared"},
     "own-column": OWN_COLUMN,
+    "own-terms": {
+        "quadratic": 'def fitted():\n    return smf.ols("np.log(wage + 1) ~ e2 + educ", wrkers).fit()\n'
+        'workers["e2"] = workers.educ**2\nquadratic = fitted()',
+        "f_change": 'f_change = quadratic.tvalues["e2"] ** 2',
+    },
     "cut-short": {
         "quadratic": 'quadratic = cw.fit("log(wage + 1) ~ educ + I(educ**2)", workers\nfit = quadratic.rsquared',
         "r2_change": "r2_change = fit - linear.rsquared",
@@ -88,7 +93,7 @@ def runs_of(jobs, student):
     return [job for job in jobs if any(f"{student!r}" in s.code.replace('"', "'") for s in job.notebooks[0][:2])]
 
 
-@pytest.mark.parametrize("student", ["typo", "left-out", "no-term", "cut-short"])
+@pytest.mark.parametrize("student", ["typo", "left-out", "no-term", "own-terms", "cut-short"])
 def test_one_slip_costs_one_question(graded, student):
     assert list(lost(graded, student)) == ["quadratic"]
 
