@@ -174,3 +174,12 @@ def test_a_choice_never_gets_two_guesses(course):
     curvework(course, "grade", 3)
     assert verdicts(course, "s1")["kept_model"].points is None
     assert marks(course)["s1"]["status"] == "needs-marking"
+
+
+@pytest.mark.slow
+def test_a_cluster_makes_second_runs_too(course):
+    distributed = pytest.importorskip("distributed")
+    hand_in(course, "own-column", **OWN_COLUMN)
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:
+        curvework(course, "grade", 3, "--cluster", dask.scheduler_address)
+    assert lost(course, "own-column") == {"linear": "crashed"}
