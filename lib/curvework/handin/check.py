@@ -1,34 +1,51 @@
 """Before handing in: run the saved notebook afresh, and say what is unanswered, crashes or has the wrong form."""
 
 import os
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from IPython import get_ipython
+
 from ..answers.kind import NO_VALUE
 from ..answers.reply import NotReady, Reply
-from .rerun import RERUNNING, SavedCell, read_cells, run_cells
+from ..answers.saved import fingerprint
+from .cells import FORM_CHECK, Cell, assigns, read_cells
+from .copies import meant, other_copies
+from .places import section_end, work_places
+from .rerun import RERUNNING, run_cells
 
 CELL_SECONDS = 60
-WRITTEN_STUB = "YOUR ANSWER HERE"
 UNKNOWN_NAME = "Check its spelling, and that a cell above this one sets it. If it is meant as text, put it in quotes."
 SHOW_ID = "print(__import__('curvework.data.draws').data.draws.canonical_id(globals().get('student_id')))"
+NO_ID = 'Type your student id near the top, in quotes, as in `student_id = "ab123"`.'
+UNSAVED = "**Did you save?** Changes that you have not saved were not checked, and are not in the file."
+RUN_CHECKS = (
+    "Some checks have not been run in the saved file. Choose **Run > Run All Cells**, then save: each check keeps a "
+    "copy of its answer, which is marked if the grader's computer differs from yours."
+)
 
 
 @dataclass(frozen=True)
 class Problem:
-    kind: Literal["No id", "Unanswered", "Crashes", "Wrong form"]
+    kind: Literal["No id", "Unanswered", "Crashes", "Wrong form", "Text in a code cell", "Not saved", "Not checked"]
     message: str
 
 
 @dataclass(frozen=True, repr=False)
 class Checked(Reply):
-    name: str
+    path: Path
     saved: datetime
     student_id: str
     problems: list[Problem]
+    advice: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.path.name
 
     @property
     def ready(self) -> bool:
@@ -38,10 +55,14 @@ class Checked(Reply):
         whose = f", with the student id `{self.student_id}`" if self.student_id else ""
         ran = f"Checked `{self.name}` as it was saved at {self.saved:%H:%M on %d %B}{whose}."
         if self.ready:
-            return f"**Ready to hand in.** {ran}\n\nEvery answer has the right form. Marking decides if it is right."
+            opening = [
+                f"**Ready to hand in.** {ran}",
+                "Every answer has the right form. Marking decides if it is right.",
+            ]
+            return "\n\n".join([*opening, UNSAVED, *self.advice, f"**Upload this file:** `{self.path}`"])
         listed = "\n".join(f"- **{problem.kind}:** {problem.message}" for problem in self.problems)
-        unsaved = "**Did you save?** Changes that you have not saved were not checked."
-        return f"**Not ready yet.** {ran}\n\n{unsaved}\n\n{listed}\n\nMend these from the top, save, and check again."
+        ending = f"Mend these from the top, save, and check again. The file to upload is `{self.path}`"
+        return "\n\n".join([f"**Not ready yet.** {ran}", UNSAVED, listed, *self.advice, ending])
 
 
 def check_notebook(path: str | Path = "", cell_seconds: int = CELL_SECONDS) -> Checked | None:
@@ -51,37 +72,116 @@ def check_notebook(path: str | Path = "", cell_seconds: int = CELL_SECONDS) -> C
     """
     if os.environ.get("NBGRADER_EXECUTION") or os.environ.get(RERUNNING):
         return None
-    path = Path(path).expanduser()
+    path = meant(Path(path).expanduser())
     cells = read_cells(path)
     saved = datetime.fromtimestamp(path.stat().st_mtime)
-    data = next((cell for cell in cells if cell.marks("curvework").get("data")), None)
-    asks_id = SavedCell("code", SHOW_ID, {}, "The data cell")
-    after_data = cells.index(data) + 1 if data else len(cells)
-    stopped = run_cells([*cells[:after_data], asks_id, *cells[after_data:]], path.absolute().parent, cell_seconds)
-    problems = [*_problems(cells), *([Problem("Crashes", stopped)] if stopped else [])]
+    asks_id = Cell("code", SHOW_ID, "given")
+    readings = {cell: _readings(cells, place) for place, cell in enumerate(cells) if cell.role == "test"}
+    stopped = run_cells(_to_run(cells, readings, asks_id), path.absolute().parent, cell_seconds)
     if asks_id.ran and not asks_id.error and not asks_id.printed:
         # With no data every answer fails, and listing them all would hide the cause.
-        blank = Problem("No id", 'Type your student id near the top, in quotes, as in `student_id = "ab123"`.')
-        problems = [blank, *_problems([cell for cell in cells if cell.kind != "code"])]
-    return Checked(path.name, saved, asks_id.printed, problems).show()
+        problems = [Problem("No id", NO_ID), *_unwritten(cells)]
+    else:
+        problems = [*_in_code(cells, readings), *([Problem("Crashes", stopped)] if stopped else []), *_unwritten(cells)]
+    problems = [*_unsaved(cells), *problems]
+    return Checked(path.absolute(), saved, asks_id.printed, problems, list(_advice(path, cells))).show()
 
 
-def _problems(cells: list[SavedCell]) -> Iterator[Problem]:
-    crashed = set()
-    for cell in cells:
-        question = cell.marks("curvework").get("question")
-        if cell.kind != "code":
-            if cell.marks("nbgrader").get("solution") and cell.source.strip() in ("", WRITTEN_STUB):
-                name = question or cell.marks("nbgrader").get("grade_id")
-                yield Problem("Unanswered", f"`{name}` is a written answer. Double-click its cell to write it.")
-        elif cell.error and cell.checks and cell.error[0] == NotReady.__name__:
-            if NO_VALUE not in cell.error[1]:
-                yield Problem("Wrong form", cell.error[1])
-            elif cell.checks not in crashed:
-                yield Problem("Unanswered", cell.error[1])
-        elif cell.error:
-            crashed.add(question)
-            place = f"The cell for `{question}`" if question and not cell.checks else cell.place
-            detail = " ".join(": ".join(filter(None, cell.error)).replace("`", "").split())[:300]
-            remedy = f" {UNKNOWN_NAME}" if cell.error[0] == NameError.__name__ else ""
-            yield Problem("Crashes", f"{place} stopped with `{detail.removesuffix('.')}`.{remedy}")
+def _released(cells: list[Cell]) -> list[Cell | None]:
+    return [cell if cell.role else None for cell in cells]
+
+
+def _readings(cells: list[Cell], place: int) -> dict[int, Cell]:
+    """A copy of a check for each cell after which its answer may be read, the one that counts first."""
+    check, end = cells[place], section_end(_released(cells), place)
+    setters = [
+        at for at, cell in enumerate(cells) if cell.kind == "code" and assigns(cell.source, check.question or "")
+    ]
+    further_down = [at for at in setters[:1] if at >= end and not cells[at].role]
+    call = next(FORM_CHECK.finditer(check.source))[0]
+    return {after: replace(check, source=call) for after in (end - 1, place, *further_down)}
+
+
+def _to_run(cells: list[Cell], readings: dict[Cell, dict[int, Cell]], asks_id: Cell) -> list[Cell]:
+    written = {cells[place] for cell in _written(cells) for place in _work(cells, cell)}
+    run: list[Cell] = []
+    for place, cell in enumerate(cells):
+        # A blank id's cell would overwrite an id that was typed above it.
+        blank_id = (
+            "student_id" in cell.source and cell.untouched and any(assigns(each.source, "student_id") for each in run)
+        )
+        is_check = FORM_CHECK.fullmatch(cell.source.strip())
+        if not (blank_id or is_check or (cell in written and cell.is_prose)):
+            run.append(cell)
+        run += [each[place] for each in readings.values() if place in each] + [asks_id] * cell.makes_data
+    return run if asks_id in run else [*run, asks_id]
+
+
+def _in_code(cells: list[Cell], readings: dict[Cell, dict[int, Cell]]) -> Iterator[Problem]:
+    """Each cause once: a name is not missed if a cell that should have set it has been listed."""
+    crashed: list[Cell] = []
+    missing: set[str | None] = set()
+    checked = {check.question for check in readings}
+    for place, cell in enumerate(cells):
+        if cell.role == "answer" and cell.kind == "code" and cell.question and cell.question not in checked:
+            remedy = "Copy it from the assignment as you were given it."
+            yield Problem("Not checked", f"The check under `{cell.question}` is gone. {remedy}")
+        if cell in readings:
+            valued = (each for each in readings[cell].values() if not (each.error and NO_VALUE in each.error[1]))
+            cell = next(valued, None) or next(iter(readings[cell].values()))
+        if not cell.error:
+            continue
+        name, message = cell.error
+        if cell.role == "test" and name == NotReady.__name__:
+            tries = [each for each in cells[: section_end(_released(cells), place)] if _sets(each, cell.question)]
+            if not (tries and tries[-1] in crashed):
+                missing |= {cell.question} if NO_VALUE in message else set()
+                yield Problem("Unanswered" if NO_VALUE in message else "Wrong form", message)
+            continue
+        unknown = re.match(r"name '(\w+)'", message) if name == NameError.__name__ else None
+        follows = unknown and (unknown[1] in missing or any(assigns(each.source, unknown[1]) for each in crashed))
+        crashed.append(cell)
+        if cell.is_prose:
+            remedy = "Click in it, and choose Markdown in place of Code in the toolbar."
+            yield Problem("Text in a code cell", f"{cell.place} has sentences, which Python cannot run. {remedy}")
+        elif not follows:
+            detail = " ".join(": ".join(filter(None, cell.error)).replace("`", "").split())[:300].removesuffix(".")
+            yield Problem("Crashes", f"{cell.place} stopped with `{detail}`.{f' {UNKNOWN_NAME}' if unknown else ''}")
+
+
+def _sets(cell: Cell, name: str | None) -> bool:
+    return cell.kind == "code" and ((cell.role, cell.question) == ("answer", name) or assigns(cell.source, name or ""))
+
+
+def _written(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.role == "answer" and cell.kind != "code" and cell.question]
+
+
+def _work(cells: list[Cell], answer: Cell) -> list[int]:
+    return work_places(_released(cells), [answer], is_code=False)
+
+
+def _unwritten(cells: list[Cell]) -> Iterator[Problem]:
+    for answer in _written(cells):
+        if all(cells[place].untouched or "check_notebook(" in cells[place].source for place in _work(cells, answer)):
+            remedy = "Double-click its cell to write it, or move it there if you wrote it elsewhere."
+            yield Problem("Unanswered", f"`{answer.question}` is a written answer. {remedy}")
+
+
+def _unsaved(cells: list[Cell]) -> Iterator[Problem]:
+    """The kernel that calls the check knows what the student last ran."""
+    shell = get_ipython()
+    history = shell.history_manager.input_hist_raw if shell else []
+    in_file, ran = {fingerprint(cell.source) for cell in cells}, set(map(fingerprint, history))
+    names = [cell.question or "" for cell in cells if cell.role == "test" and fingerprint(cell.source) in ran]
+    last = {name: code for code in history for name in names if assigns(code, name)}
+    if absent := ", ".join(f"`{name}`" for name, code in last.items() if fingerprint(code) not in in_file):
+        remedy = "Save the notebook. If you have changed that code since, first run it and its check again."
+        yield Problem("Not saved", f"The code that you last ran for {absent} is not in the saved file. {remedy}")
+
+
+def _advice(path: Path, cells: list[Cell]) -> Iterator[str]:
+    if {cell.question for cell in cells if cell.role == "test"} - set[str]().union(*(c.saved_answers for c in cells)):
+        yield RUN_CHECKS
+    if others := ", ".join(f"`{name}`" for name in other_copies(path, cells)):
+        yield f"This folder has other copies of the assignment, which were not checked: {others}."

@@ -1,59 +1,16 @@
-"""Read a saved notebook, and run it from the top in a new kernel."""
+"""Run a notebook's cells from the top in a new kernel."""
 
-import json
 import os
-import re
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..answers.reply import NotReady
+from .cells import Cell
 
 RERUNNING = "CURVEWORK_CHECKING"  # set in the new kernel, where the notebook will reach its own check
-FORM_CHECK = re.compile(r"""cw\.check_form\(["'](\w+)""")
 
 
-@dataclass(eq=False)
-class SavedCell:
-    kind: str
-    source: str
-    metadata: dict[str, Any]
-    place: str
-    ran: bool = False
-    printed: str = ""
-    error: tuple[str, str] | None = None  # the exception's name and message
-
-    def marks(self, owner: str) -> dict[str, Any]:
-        return self.metadata.get(owner) or {}
-
-    @property
-    def checks(self) -> str | None:
-        found = FORM_CHECK.match(self.source) if self.kind == "code" else None
-        return found[1] if found else None
-
-
-def read_cells(path: Path) -> list[SavedCell]:
-    if not path.is_file():
-        here = ", ".join(f'"{each.name}"' for each in sorted(path.parent.glob("*.ipynb"))) or "none"
-        missing = f'There is no notebook called "{path}". ' if path.name else ""
-        raise NotReady(f"{missing}Give your assignment's whole name, in quotes. The notebooks in that folder: {here}.")
-    cells, section, number = [], "", 0
-    try:
-        for cell in json.loads(path.read_bytes())["cells"]:
-            kind, source = cell["cell_type"], "".join(cell["source"])
-            if kind == "markdown" and (headings := re.findall(r"(?m)^#+ +(.+)$", source)):
-                section = f', under "{headings[-1]}",'
-            number += kind == "code"
-            cells.append(SavedCell(kind, source, dict(cell.get("metadata", {})), f"Code cell {number}{section}"))
-    except (ValueError, KeyError, TypeError) as error:
-        raise NotReady(f"{path.name} cannot be read as a notebook. Open it in JupyterLab and save it.") from error
-    if not any(cell.checks or cell.marks("nbgrader") for cell in cells):
-        raise NotReady(f"{path.name} has no marked questions. Give the name of the assignment's notebook.")
-    return cells
-
-
-def run_cells(cells: list[SavedCell], folder: Path, cell_seconds: int) -> str | None:
+def run_cells(cells: list[Cell], folder: Path, cell_seconds: int) -> str | None:
     """Fills in what each code cell did. Says what cut the run short, if anything did."""
     # Imported here, since the grader loads every name in the library and never needs these.
     from jupyter_client.kernelspec import KernelSpecManager

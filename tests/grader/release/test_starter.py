@@ -131,3 +131,10 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
     assert "Ready to hand in" in again and "Installing" not in again
     only_install = command("students.md", "start.py --no-launch")
     run(kit, sys.executable, *only_install, "--folder", work, env=variables, timeout=60)
+
+
+def test_a_renamed_notebook_is_not_offered_again_as_new(tmp_path):
+    take(tmp_path, "1", task="first")
+    next(tmp_path.rglob("work/week/task.ipynb")).rename(tmp_path / "mine.ipynb")
+    (news,) = take(tmp_path, "1", task="first")
+    assert news.startswith("Put back blank: week/task.ipynb") and "renamed" in news

@@ -68,7 +68,7 @@ def test_a_blank_id_is_named_in_place_of_the_failures_that_it_causes(pristine_co
 )
 def test_a_cell_that_never_finishes_is_named(save, source, cause):
     (problem,) = cw.check_notebook(save(small("x = 1", source, "y = 2")), cell_seconds=2).problems
-    assert problem.message.startswith("Code cell 2 ") and cause in problem.message
+    assert problem.message.startswith(f"The cell that begins `{source}` ") and cause in problem.message
 
 
 def test_it_does_nothing_while_being_graded(monkeypatch, capsys):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 LEDGER = ".received.json"  # the newest kit so far, and the checksum of each file as it was last handed out
+PUT_BACK = "Put back blank: {} was missing. If you renamed it, your work is in the renamed file: hand in that one."
 
 
 def checksum(content: bytes) -> str:
@@ -24,7 +25,7 @@ def receive(kit: Path, manifest: dict[str, Any], work: Path) -> tuple[list[str],
         last = ledger["files"].get(name)
         if not own.exists():
             _write(own, original.read_bytes())
-            news += [f"New: {name}"] if own.suffix == ".ipynb" else []
+            news += [f"New: {name}" if last is None else PUT_BACK.format(name)] if own.suffix == ".ipynb" else []
         elif not newest:
             continue
         elif released != last and (held := checksum(own.read_bytes())) != released:
