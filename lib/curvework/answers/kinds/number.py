@@ -2,13 +2,14 @@
 
 import numbers
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, ValuesView
 from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
 
 from ..kind import Expected, Form, Kind, Mistake, RoundedForm, Target
+from ..numerics import Array
 from ..plain import MOST_NUMBERS, Answer, Unusable, Vector, is_container
 from ..predictors import is_line
 from .choice import TextAnswer
@@ -31,6 +32,7 @@ class NumberForm(RoundedForm, _Sized):
 
     @staticmethod
     def recognise(value: Any) -> Answer | None:
+        value = list(value) if isinstance(value, ValuesView) else value
         if not (isinstance(value, numbers.Real | Decimal) or is_container(value)) or is_line(value):
             return None
         array = np.ravel(value)
@@ -98,12 +100,21 @@ class NumbersTarget(Target):
             wrong = np.flatnonzero(~form.agree(values, self.values)) + 1
             which = f"number{'s' * (len(wrong) > 1)} {', '.join(map(str, wrong))}"
             return f"You have {len(values) - len(wrong)} of the {len(values)} right. Check {which}, counting from 1."
+        if form.decimals != 0 and self._rounded_too_far(values, form):
+            zeros = " Zeros at the start do not count: 0.0123 has three." * (form.decimals is None)
+            return f"You have rounded too far. Store the value itself, or give it {form.precision()}.{zeros}"
         if form.decimals != 0 and np.allclose(values, self.values, rtol=0.02, atol=0):
             return (
                 "This is close, but not close enough. If you rounded it, or copied rounded numbers from a table, "
                 "compute it again from the stored values."
             )
         return None
+
+    def _rounded_too_far(self, values: Array, form: NumberForm) -> bool:
+        """A bare 0 may be a guess, so it counts only where a printed table would show 0.00."""
+        at_places = [np.isclose(values, self.values.round(places), rtol=1e-9, atol=0) for places in range(1, 9)]
+        at_places[0] &= values != 0
+        return bool((np.any(at_places, axis=0) | form.agree(values, self.values)).all())
 
 
 class Between(Target):
