@@ -46,6 +46,18 @@ def test_the_site_reads_offline_at_any_width(first_release, browser, width):
     page.close()
 
 
+@pytest.mark.parametrize("width", [1920, 360])
+def test_an_output_is_whole_on_a_wide_screen_and_shows_that_it_scrolls_on_a_phone(first_release, browser, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto((first_release / f"course/records/kit/site/{WEEK}-lesson.html").as_uri())
+    backgrounds = page.evaluate(
+        """[...document.querySelectorAll('main > *, math[display=block]')]
+            .filter(each => each.scrollWidth > each.clientWidth + 1).map(each => getComputedStyle(each).background)"""
+    )
+    assert bool(backgrounds) == (width == 360) and all("gradient" in each for each in backgrounds)
+    page.close()
+
+
 def test_a_slider_is_shown_as_its_first_figure_with_a_note(course):
     assignment, notebook = load(course), new_notebook(cells=[new_code_cell(SLIDER)])
     outcomes = run_for_page(assignment, "slider.html", notebook, {}, "library", confined=False)
