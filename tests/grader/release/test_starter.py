@@ -110,9 +110,9 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
                 assert line, said
             page = browser.new_page()
             page.goto(address[0])
-            page.locator(".jp-DirListing-item", has_text=WEEK).wait_for(timeout=120_000)
+            page.locator(".lm-TabBar-tabLabel", has_text="wages-lesson.ipynb").wait_for(timeout=120_000)
             page.close()
-            settings = address[0].replace("/lab?", "/lab/api/settings/@jupyterlab/apputils-extension:notification?")
+            settings = re.sub(r"/lab.*\?", "/lab/api/settings/@jupyterlab/apputils-extension:notification?", address[0])
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(settings) as reply:
                 assert json.load(reply)["schema"]["properties"]["fetchNews"]["default"] == "false"
         finally:
@@ -122,6 +122,7 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
     python = work / ".course-python/bin/python"
     run(work / WEEK, python.with_name("jupyter"), "execute", "--inplace", "wages-lesson.ipynb", env=variables)
     assert (work / WEEK / "wages-lesson.ipynb").read_text().count('"image/png"') >= 5
+    run(work, python, "-c", "import seaborn, sklearn", env=variables)
     for staff in ("curvework_grader", "nbgrader"):
         tried = subprocess.run([python, "-c", f"import {staff}"], cwd=work, capture_output=True, text=True)
         assert f"No module named '{staff}'" in tried.stderr

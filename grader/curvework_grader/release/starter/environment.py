@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 
 class Environment:
@@ -47,12 +48,17 @@ class Environment:
                 sys.exit("The libraries could not be installed. Check your internet connection, and start again.")
         self._record.write_text(wheel.name)
 
-    def open_lab(self, work: Path, options: list[str]) -> int:
-        """With no pop-up about Jupyter's news, and with long lines of code wrapped. A student's own settings win."""
+    def open_lab(self, work: Path, lesson: str | None, options: list[str]) -> int:
+        """With no pop-up about news, long lines wrapped, and sliders saved. A student's own settings win."""
         settings = self.folder / "share" / "jupyter" / "lab" / "settings"
         settings.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(Path(__file__).with_name("overrides.json"), settings / "overrides.json")
-        return self.run("-m", "jupyterlab", "--log-level=ERROR", *options, cwd=work)
+        ours = ["--log-level=ERROR"]
+        if lesson:  # in the list of files it comes after its assignment
+            ours.append(f"--LabApp.default_url=/lab/tree/{quote(lesson)}")
+        if self.run("-c", "import zmq; assert zmq.has('curve')", quiet=True) == 0:
+            ours.append("--MappingKernelManager.transport_encryption=auto")  # or each kernel warns of eavesdropping
+        return self.run("-m", "jupyterlab", *ours, *options, cwd=work)
 
     def _works(self) -> bool:
         """It stops working if its making was interrupted, or if the Python behind it is upgraded or removed."""

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from .environment import Environment
-from .work import receive
+from .work import first_new_lesson, receive
 
 KIT = Path(__file__).resolve().parents[1]
 
@@ -40,5 +40,5 @@ def _start(options: argparse.Namespace, for_jupyter: list[str]) -> int:
     if options.no_launch:
         return 0
     print("Opening JupyterLab. Leave this window open while you work, and press Ctrl-C twice to stop.", flush=True)
-    print("There, double-click a week's folder on the left. Do its lesson first, and then its assignment.", flush=True)
-    return environment.open_lab(work, for_jupyter)
+    print("There, each week has a folder on the left. Do its lesson first, and then its assignment.", flush=True)
+    return environment.open_lab(work, first_new_lesson(news), for_jupyter)

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .renamed import renamed_copy
+
 LEDGER = ".received.json"  # the newest kit so far, and the checksum of each file as it was last handed out
 PUT_BACK = "Put back blank: {} was missing. If you renamed it, your work is in the renamed file: hand in that one."
+NEW = "New: "
 
 
 def checksum(content: bytes) -> str:
@@ -23,13 +26,16 @@ def receive(kit: Path, manifest: dict[str, Any], work: Path) -> tuple[list[str],
     for name, released in manifest["files"].items():
         original, own = kit / "originals" / manifest["edition"] / name, work / name
         last = ledger["files"].get(name)
-        if not own.exists():
+        renamed = renamed_copy(original, work) if last and own.suffix == ".ipynb" and not own.exists() else None
+        if renamed:
+            news.append(f"Your {own.name} is now {renamed.relative_to(work)}. For a blank one, copy {original}")
+        if not (renamed or own.exists()):
             _write(own, original.read_bytes())
-            news += [f"New: {name}" if last is None else PUT_BACK.format(name)] if own.suffix == ".ipynb" else []
+            news += [NEW + name if last is None else PUT_BACK.format(name)] if own.suffix == ".ipynb" else []
         elif not newest:
             continue
-        elif released != last and (held := checksum(own.read_bytes())) != released:
-            if held == last:
+        elif released != last and (held := checksum((renamed or own).read_bytes())) != released:
+            if held == last and not renamed:
                 _write(own, original.read_bytes())
                 news.append(f"Corrected: {name} (you had not changed it)")
             else:
@@ -40,6 +46,10 @@ def receive(kit: Path, manifest: dict[str, Any], work: Path) -> tuple[list[str],
     ledger["edition"] = max(ledger["edition"], manifest["edition"])
     _write(work / LEDGER, json.dumps(ledger, indent=1).encode())
     return news, newest
+
+
+def first_new_lesson(news: list[str]) -> str | None:
+    return min((line.removeprefix(NEW) for line in news if line.startswith(NEW) and "-lesson." in line), default=None)
 
 
 def _read_ledger(work: Path) -> dict[str, Any]:
