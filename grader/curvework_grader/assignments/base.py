@@ -21,6 +21,7 @@ from ..submissions.code import modules_imported
 from ..submissions.generate import WriteTests
 from ..submissions.submission import Submission, without_ignored
 from ..submissions.template import Slot, Template, make_template
+from ..weeks.sections import Passage
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,9 @@ class Assignment(ABC):
     def lesson_file(self) -> str | None:
         """The notebook that feedback points to."""
         return None
+
+    def lesson_section(self, title: str) -> list[Passage]:
+        return []
 
     def written_question(self, slot: Slot) -> Written | None:
         """What a key says about the written answer in this cell."""

@@ -24,6 +24,7 @@ from ..submissions.submission import Submission
 from ..submissions.template import Slot
 from ..weeks.compose import source_assignment, to_bytes
 from ..weeks.released import check_unchanged, data_digests
+from ..weeks.sections import Passage, Sections
 from ..weeks.week import Week
 from .base import Assignment, Examined
 from .basis import basis_of
@@ -89,6 +90,13 @@ class WeekAssignment(Assignment):
     def lesson_file(self) -> str | None:
         path = self.week.lesson_path
         return f"{path.stem}.ipynb" if path else None
+
+    def lesson_section(self, title: str) -> list[Passage]:
+        return self._sections.get(title)
+
+    @cached_property
+    def _sections(self) -> Sections:
+        return Sections(self.week)
 
     def written_question(self, slot: Slot) -> Written | None:
         step = self.week.key.steps.get(slot.question or "")

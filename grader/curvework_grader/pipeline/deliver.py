@@ -41,15 +41,11 @@ def _write_files(
     # nbgrader reads the time back, and would misread the student's own spelling of it.
     stamp = {TIMESTAMP: f"{standing.handed_in:%Y-%m-%d %H:%M:%S.%f} UTC".encode()} if standing.handed_in else {}
     stamp |= {SECRET: files[SECRET]} if SECRET in files else {}
-    lesson = assignment.lesson_file
     ran = {each.notebook.template: each for each in notebooks}
     if standing.status == "held":
         shutil.rmtree(feedback, ignore_errors=True)
     else:
-        pages = {
-            f"{t.name}.html": feedback_page(assignment.name, t, ran.get(t), standing, assignment.limits, lesson)
-            for t in assignment.templates
-        }
+        pages = {f"{t.name}.html": feedback_page(assignment, t, ran.get(t), standing) for t in assignment.templates}
         sealed = {name: (page + standing.seal).encode(errors="replace") for name, page in pages.items()}
         write_folder(feedback, sealed | stamp)
     if notebooks:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from ..assignments import Assignment
 from ..marking.executed import Executed, RunCell, trouble
 from ..marking.unfinished import last_try
 from ..marking.verdict import Verdict
 from ..records.standing import Mark, Standing
-from ..running.job import Limits
 from ..submissions.template import Slot, Template
 from .markup import page_environment
 
@@ -42,6 +42,22 @@ class Part:
     def by_hand(self) -> bool:
         return self.mark is not None and self.mark.manual is not None and not self.mark.needs_a_look
 
+    @property
+    def lost(self) -> bool:
+        return self.mark is not None and self.mark.points is not None and self.mark.points < self.mark.max_points
+
+    @property
+    def overruled(self) -> bool:
+        """Whether a marker has given other points than the automatic message accounts for."""
+        return self.by_hand and bool(self.mark and self.verdict and self.mark.manual != self.verdict.points)
+
+    @property
+    def to_read(self) -> str | None:
+        """The lesson's section, unless what is needed is to mend a crash or a form."""
+        if not (self.verdict and self.lost):
+            return None
+        return self.verdict.section if self.overruled or self.verdict.outcome not in ("crashed", "wrong-form") else None
+
     def excuses(self, cell: RunCell) -> bool:
         """Whether the cell stopped through an earlier cell's fault, or is a first try that was then put right."""
         if self.verdict and self.verdict.blames:
@@ -62,9 +78,7 @@ class Part:
         return LABELS[self.verdict.outcome if self.verdict and not self.mark.needs_a_look else "written"]
 
 
-def feedback_page(
-    assignment: str, template: Template, ran: Executed | None, standing: Standing, limits: Limits, lesson: str | None
-) -> str:
+def feedback_page(assignment: Assignment, template: Template, ran: Executed | None, standing: Standing) -> str:
     """`ran` is None for work that could not be run, and that a person marked in full."""
     parts = _split(ran) if ran else [Part(slot=slot) for slot in template.graded]
     verdicts = {verdict.place: verdict for verdict in standing.result.verdicts} if standing.result else {}
@@ -75,14 +89,17 @@ def feedback_page(
             part.verdict, part.mark = verdicts.get(place), standing.marks[place]
             commented = [(template.name, answer.grade_id or "") for answer in template.answers_for(part.slot)]
             part.comment = "\n\n".join(standing.comments[each] for each in commented if each in standing.comments)
+    pointed_to = {part.to_read: assignment.lesson_section(part.to_read) for part in parts if part.to_read}
     return PAGES.get_template("feedback.html").render(
-        assignment=assignment,
+        assignment=assignment.name,
         standing=standing,
         parts=parts,
         questions=[part for part in parts if part.slot],
-        lesson=lesson,
+        lesson=assignment.lesson_file,
+        sections={title: passages for title, passages in pointed_to.items() if passages},
+        repairs=ran.notebook.repairs if ran else (),
         pictures_of=ran and ran.notebook.pictures_of,
-        trouble=lambda outcome: trouble(outcome, limits),
+        trouble=lambda outcome: trouble(outcome, assignment.limits),
         stopped=[cell for cell in ran.cells if cell.shown.stopped] if ran else [],
         lateness=_duration(standing.seconds_late or 0),
     )

@@ -126,7 +126,9 @@ def test_nothing_of_a_second_run_is_shown(graded, jobs):
     files = [p for folder in ("feedback", "autograded") for p in (graded / "course/records" / folder).glob("spy/*/*")]
     texts = [path.read_text() for path in files] + [standings(graded)["spy"].result.model_dump_json()]
     assert len(texts) >= 3 and all("SEEN" in text for text in texts)
-    assert not any("SEEN0." in text or "I(educ**2)" in text for text in texts)
+    assert not any("SEEN0." in text for text in texts)
+    # A page ends with sections of the released lesson, which has a quadratic of its own.
+    assert not any("I(educ**2)" in text.partition('<section id="lesson-')[0] for text in texts)
 
 
 def test_there_is_no_second_run_where_it_cannot_help(graded, jobs):
