@@ -177,6 +177,10 @@ loo_errors = [(quadratic.resid**2).mean(), (cubic.resid**2).mean()]
 # %% question="loo_errors" mistake="hold-out"
 loo_errors = cw.errors_by_degree(trial, "nitrogen", "grain", [2, 3], holdout=fresh)["holdout"]
 
+# %% question="loo_errors" mistake="root"
+cubic = cw.fit("grain ~ poly(nitrogen, 3)", trial)
+loo_errors = np.sqrt([cw.loo_error(quadratic), cw.loo_error(cubic)])
+
 # %% question="loo_errors" mistake="sum"
 cubic = cw.fit("grain ~ poly(nitrogen, 3)", trial)
 loo_errors = [(model.get_influence().resid_press ** 2).sum() for model in (quadratic, cubic)]

@@ -240,8 +240,6 @@ def quadratic(fields: Fields, line: Fit) -> Model:
         line.refit(x, x**2),
         usual.square_alone(line, x),
         usual.square_vanished(line, x),
-        # The same missing intercept is not charged again.
-        also=[] if line.has_intercept else [line.refit(x, x**2, intercept=False)],
     )
 
 
@@ -354,6 +352,7 @@ def loo_errors(fields: Fields, quadratic: Fit) -> Number:
             [np.mean(curve_of(model, fields).misses ** 2) for model in models],
             "These are the errors on `fresh`. Leave-one-out uses `trial` alone: see `cw.loo_error`.",
         ),
+        usual.root(errors),
         usual.summed(errors, quadratic.n),
         Mistake(
             "one-degree-up",

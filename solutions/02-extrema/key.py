@@ -134,7 +134,7 @@ def best_stress() -> Number:
     return Number(
         0.25,
         Mistake("sign", -0.25, SIGN),
-        Mistake("no-two", 0.5, NO_TWO),
+        Mistake("no-two", 0.5, NO_TWO, cause="no-two"),
         Mistake(
             "brackets", 1, "`-b1 / 2 * b2` multiplies by b₂, and swapping b₁ and b₂ also gives 1. Use `-b1 / (2 * b2)`."
         ),
@@ -223,7 +223,7 @@ def peak_dollars(kuznets: Fit, logs: np.ndarray) -> Number:
         Mistake(
             "base-ten", np.power(10, peak), "You raised 10 to the peak. A natural logarithm is undone by `np.exp`."
         ),
-        Mistake("no-two", dollars(2 * peak), NO_TWO, TURN),
+        Mistake("no-two", dollars(2 * peak), NO_TWO, TURN, cause="no-two"),
         Mistake(
             "polyfit-order",
             dollars(-b1 / (2 * b0)),
@@ -272,7 +272,13 @@ def tangent(kuznets: Fit, logs: np.ndarray) -> Number:
     return Number(
         [height, slope],
         Mistake("b1-alone", [height, b1], "Your slope is b₁, the slope where log GDP is zero. Add 2b₂x."),
-        Mistake("no-two", [height, b1 + b2 * POOR], "Your slope is b₁ + b₂x. The slope of b₂x² is 2b₂x.", TURN),
+        Mistake(
+            "no-two",
+            [height, b1 + b2 * POOR],
+            "Your slope is b₁ + b₂x. The slope of b₂x² is 2b₂x.",
+            TURN,
+            cause="no-two",
+        ),
         Mistake("not-logged", at(1000), "You put 1,000 into a curve whose x is log GDP. Use `np.log(1000)`."),
         Mistake(
             "base-ten",

@@ -318,7 +318,13 @@ def with_experience(workers: DataFrame, quadratic: Fit) -> Model:
     education = quadratic.design[:, quadratic.design.std(axis=0) > 0]
     return Model(
         quadratic.refit(education, exper, exper**2),
-        Mistake("straight-experience", quadratic.refit(education, exper), "Experience needs its square too.", SQUARE),
+        Mistake(
+            "straight-experience",
+            quadratic.refit(education, exper),
+            "Experience needs its square too.",
+            SQUARE,
+            cause="square-vanished",
+        ),
         usual.square_alone(quadratic, exper, education),
         Mistake(
             "education-straightened",

@@ -247,6 +247,7 @@ def two_lines(educ: np.ndarray, piecewise: Fit) -> Number:
             "b3-as-slope",
             [b0, b1, intercept, slope - b1],
             "You gave b₃ as the upper slope. It is the change of slope, and the slope itself is b₁ + b₃.",
+            cause="b3-as-slope",
         ),
         Mistake(
             "term-order",
@@ -407,13 +408,12 @@ def percent_gain(educ: np.ndarray, robust_piecewise: Fit, two_lines: np.ndarray)
     model = robust_piecewise
     lower, upper = read_lines(model, educ)
     first, trend, change = (model.estimate(each) for each in (lower.slope, upper.slope, upper.slope - lower.slope))
-    # Taking b₃ for the upper slope is charged in `two_lines`, and taking z for t in `change_p`.
-    took_b3 = abs(two_lines[3] - change.value) < 0.005 * abs(change.value) < abs(two_lines[3] - trend.value)
 
     def gain(slopes: np.ndarray) -> np.ndarray:
         return percent(COLLEGE_YEARS * slopes)
 
-    # The slope may be the student's own from `two_lines`, which they were allowed to round.
+    # The slope may be the student's own from `two_lines`, which they were allowed to round. Taking z for t is
+    # charged in `change_p`.
     margins = np.array([0, -1, 1]) * trend.se
     criticals = special.stdtrit(model.df, 0.975), special.ndtri(0.975), 1.96
     right = [gain(slope + critical * margins) for slope in (trend.value, two_lines[3]) for critical in criticals]
@@ -440,6 +440,7 @@ def percent_gain(educ: np.ndarray, robust_piecewise: Fit, two_lines: np.ndarray)
             gain(with_limits(change)),
             "You converted b₃, the change of slope. The slope in the upper piece is b₁ + b₃.",
             TRENDS,
+            cause="b3-as-slope",
         ),
         Mistake(
             "no-covariance",
@@ -457,11 +458,7 @@ def percent_gain(educ: np.ndarray, robust_piecewise: Fit, two_lines: np.ndarray)
             np.exp(COLLEGE_YEARS * with_limits(trend)),
             "These are the factors eᵇ. Subtract 1, and multiply by 100.",
         ),
-        also=[
-            *right,
-            gain(np.array([two_lines[3], *trend.interval()])),
-            *([gain(with_limits(change))] if took_b3 else []),
-        ],
+        also=[*right, gain(np.array([two_lines[3], *trend.interval()]))],
     )
 
 

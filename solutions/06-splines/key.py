@@ -554,7 +554,6 @@ def natural(times: np.ndarray, crash_knots: list[int], spline: Fit) -> Model:
             natural_columns(times, np.quantile(np.unique(times), np.arange(1, count + 1) / (count + 1)))
         )
 
-    same_slip = can_be_written_with(spline, spline_columns(times, LESSON_KNOTS))
     return Model(
         spline.refit(natural_columns(times, crash_knots)),
         Mistake(
@@ -572,7 +571,6 @@ def natural(times: np.ndarray, crash_knots: list[int], spline: Fit) -> Model:
             lambda: with_automatic_knots(4),
             "`df=` counts columns, not knots, and lets `cr` choose where the knots go. Give it `knots=` instead.",
         ),
-        also=[spline.refit(natural_columns(times, LESSON_KNOTS))] if same_slip else [],
     )
 
 

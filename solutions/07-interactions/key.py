@@ -402,6 +402,7 @@ def slopes(data: Columns, line: SlopeLine) -> Number:
             b1 + b3 * AMOUNTS,
             "You put actual amounts into a centred equation, so these slopes are for 0, 110 and 180 above the mean. "
             "Subtract the mean of fly ash from each amount first.",
+            cause="centred-ash",
         ),
         Mistake(
             "other-slope",
@@ -417,22 +418,16 @@ def slopes(data: Columns, line: SlopeLine) -> Number:
     )
 
 
-@shared
-def shift(line: SlopeLine, slopes: np.ndarray) -> float:
-    """How far off a student is who mixed up centred and actual fly ash in `slopes`, so that it is charged once."""
-    return line.mean_ash * np.allclose(slopes, line.at(AMOUNTS + line.mean_ash)[0], rtol=0, atol=1e-3)
-
-
 @question(points=2, section=SLOPE, size=2, decimals=3)
-def slope_interval(line: SlopeLine, shift: float, slopes: np.ndarray) -> Number:
-    slope, se = line.at(110 + shift)
+def slope_interval(line: SlopeLine, slopes: np.ndarray) -> Number:
+    slope, se = line.at(110)
     v, sides = line.fit.covariance, np.array([-1, 1])
     unshifted, unshifted_se = line.at(110 + line.mean_ash)
     return Number(
         slope + sides * line.critical * se,
         Mistake(
             "no-covariance",
-            slope + sides * line.critical * np.sqrt(v[1, 1] + (110 + shift - line.mean_ash) ** 2 * v[3, 3]),
+            slope + sides * line.critical * np.sqrt(v[1, 1] + (110 - line.mean_ash) ** 2 * v[3, 3]),
             "Your standard error leaves out the covariance of b₁ and b₃. Take it from `cov_params()`.",
         ),
         Mistake(
@@ -455,6 +450,7 @@ def slope_interval(line: SlopeLine, shift: float, slopes: np.ndarray) -> Number:
             "not-shifted",
             unshifted + sides * line.critical * unshifted_se,
             "This interval is for 110 kg above the mean. In a centred equation, use 110 minus the mean of fly ash.",
+            cause="centred-ash",
         ),
         also=[slopes[1] + sides * line.critical * se],  # about their own slope, which may be rounded or wrong
     )
@@ -490,16 +486,17 @@ def verdict(slope_interval: np.ndarray) -> Choice:
 
 
 @question(points=2, section=BOUNDS)
-def ash_bound(line: SlopeLine, shift: float) -> Number:
+def ash_bound(line: SlopeLine) -> Number:
     first, other = line.bounds()
     b1, _, b3 = line.fit.coefficients[1:4]
     return Number(
-        first - shift,
+        first,
         Mistake(
             "centred-units",
             first - line.mean_ash,
             "This bound is a distance from the mean, because your column was centred. Add the mean of fly ash back.",
             SLOPE,
+            cause="centred-ash",
         ),
         Mistake(
             "slope-is-zero",
@@ -521,19 +518,18 @@ def bound_is_inside_the_data(data: Columns, line: SlopeLine, ash_bound: float) -
 
 
 @question(points=2, section=BOUNDS, x_words=["fly ash", "ash"], y_words=["slope"])
-def slope_plot(data: Columns, line: SlopeLine, shift: float, ash_bound: float) -> Plot:
+def slope_plot(data: Columns, line: SlopeLine) -> Plot:
     ash = np.linspace(0, data.ash.max(), 100)
     slope, se = line.at(ash)
     heights = [slope, slope - line.critical * se, slope + line.critical * se]
-    centred = Drawing(curves=[(ash - line.mean_ash, each) for each in heights])
-    already_charged = shift or abs(ash_bound + line.mean_ash - line.bounds()[0]) < 0.5
     return Plot(
         Drawing(curves=[(ash, each) for each in heights]),
         Mistake(
             "centred-axis",
-            centred,
+            Drawing(curves=[(ash - line.mean_ash, each) for each in heights]),
             "Your x axis shows centred fly ash, so it has negative amounts. Add the mean back before you plot.",
             SLOPE,
+            cause="centred-ash",
         ),
         Mistake(
             "no-band",
@@ -541,7 +537,6 @@ def slope_plot(data: Columns, line: SlopeLine, shift: float, ash_bound: float) -
             "The line is right, but its 95% band is missing or has the wrong width. Each amount of fly ash has its own "
             "standard error.",
         ),
-        also=[centred] if already_charged else [],
     )
 
 

@@ -344,8 +344,18 @@ def temp_slope(raw_terms: Array, surface: Fit) -> Number:
     return Number(
         slope,
         Mistake("b1-alone", b1, "b₁ is the slope at 0 °C and 0 minutes. Add the square's part and the product's."),
-        Mistake("no-product", b1 + 2 * b11 * 70, "You left out b₁₂ × time, so this is the slope at 0 minutes."),
-        Mistake("no-two", b1 + b11 * 70 + b12 * 80, "The slope of b₁₁ × temp² is 2b₁₁ × temp: the 2 is missing."),
+        Mistake(
+            "no-product",
+            b1 + 2 * b11 * 70,
+            "You left out b₁₂ × time, so this is the slope at 0 minutes.",
+            cause="no-product",
+        ),
+        Mistake(
+            "no-two",
+            b1 + b11 * 70 + b12 * 80,
+            "The slope of b₁₁ × temp² is 2b₁₁ × temp: the 2 is missing.",
+            cause="no-two",
+        ),
         Mistake(
             "along-time",
             b2 + 2 * b22 * 80 + b12 * 70,
@@ -366,8 +376,14 @@ def rush_temp(raw_terms: Array, surface: Fit) -> Number:
             "no-product",
             -b[1] / (2 * b[3]),
             "−b₁ / (2b₁₁) is the peak at 0 minutes. At 40 minutes, the slope also contains b₁₂ × 40.",
+            cause="no-product",
         ),
-        Mistake("no-two", 2 * best, "You divided by b₁₁. The slope of the square has a 2 in it, so divide by 2b₁₁."),
+        Mistake(
+            "no-two",
+            2 * best,
+            "You divided by b₁₁. The slope of the square has a 2 in it, so divide by 2b₁₁.",
+            cause="no-two",
+        ),
         Mistake(
             "stationary-point",
             stationary(b)[0],
@@ -418,14 +434,8 @@ def level_from_codes(in_codes: Array) -> Array:
     return CENTRE + HALF_RANGE * stationary(in_codes)
 
 
-@shared
-def unhalved_points(raw: Array, in_codes: Array) -> Array:
-    """Where a B with all of b₁₂ leads, in degrees and minutes: from the raw model, then from the coded one."""
-    return np.array([stationary(raw, share=1), CENTRE + HALF_RANGE * stationary(in_codes, share=1)])
-
-
 @question(points=2, section=STATIONARY, size=2)
-def level_point(raw: Array, in_codes: Array, level_from_codes: Array, unhalved_points: Array) -> Number:
+def level_point(raw: Array, in_codes: Array, level_from_codes: Array) -> Number:
     point = stationary(raw)
     alone = "You found each turning point alone, as if there were no product. Solve both slope equations together."
     unhalved = "You put all of b₁₂ on each side of B's diagonal. Use half."
@@ -439,28 +449,28 @@ def level_point(raw: Array, in_codes: Array, level_from_codes: Array, unhalved_p
             CODING,
         ),
         # Each slip lands somewhere else when it is made in coded units.
-        Mistake("one-at-a-time", stationary(raw, share=0), alone),
-        Mistake("one-at-a-time-coded", CENTRE + HALF_RANGE * stationary(in_codes, share=0), alone),
-        Mistake("not-halved", unhalved_points[0], unhalved),
-        Mistake("not-halved-coded", unhalved_points[1], unhalved),
-        Mistake("no-two", 2 * point, no_two),
-        Mistake("no-two-coded", 2 * level_from_codes - CENTRE, no_two),
+        Mistake("one-at-a-time", stationary(raw, share=0), alone, cause="no-product"),
+        Mistake("one-at-a-time-coded", CENTRE + HALF_RANGE * stationary(in_codes, share=0), alone, cause="no-product"),
+        Mistake("not-halved", stationary(raw, share=1), unhalved, cause="not-halved"),
+        Mistake("not-halved-coded", CENTRE + HALF_RANGE * stationary(in_codes, share=1), unhalved, cause="not-halved"),
+        Mistake("no-two", 2 * point, no_two, cause="no-two"),
+        Mistake("no-two-coded", 2 * level_from_codes - CENTRE, no_two, cause="no-two"),
         also=[level_from_codes],
     )
 
 
 @question(points=2, section=KIND, size=2)
-def eigenvalues(in_codes: Array, raw: Array, level_point: Array, unhalved_points: Array) -> Number:
-    # A B that was not halved has already cost the stationary point, and is not charged again.
-    def gave(point: Array) -> bool:
-        return bool(np.allclose(level_point, point, rtol=0.005))
-
-    charged = any(map(gave, unhalved_points)) and not gave(stationary(raw))
-    values = bends(in_codes, share=1 if charged else 0.5)
+def eigenvalues(in_codes: Array) -> Number:
+    values = bends(in_codes)
     return Number(
         values,
         Mistake("lowest-first", values[::-1], "`eigvalsh` lists the lowest first. Reverse your two numbers."),
-        Mistake("not-halved", bends(in_codes, share=1), "B takes half of b₁₂ on each side of its diagonal, not all."),
+        Mistake(
+            "not-halved",
+            bends(in_codes, share=1),
+            "B takes half of b₁₂ on each side of its diagonal, not all.",
+            cause="not-halved",
+        ),
         Mistake(
             "diagonal",
             bends(in_codes, share=0),
@@ -472,7 +482,6 @@ def eigenvalues(in_codes: Array, raw: Array, level_point: Array, unhalved_points
             np.linalg.eigvalsh(matrix(in_codes) / np.outer(HALF_RANGE, HALF_RANGE))[::-1],
             "These come from the model in degrees and minutes. Their sizes depend on the units, so use `coded`.",
         ),
-        also=[bends(in_codes)],
     )
 
 

@@ -82,15 +82,10 @@ def _in_trial(assignment: WeekAssignment, trial: Trial, submission: Submission, 
     spoilt: set[str] = set()
     for verdict in examine(assignment, submission, run).verdicts:
         question = verdict.question or ""
-        if not spoilt & _needed_by(week, question) and (problem := _in_verdict(week, trial, verdict)):
+        if not spoilt & week.key.needed_by(question) and (problem := _in_verdict(week, trial, verdict)):
             spoilt.add(question)
             where = (trial.attempt or cells[question]).where
             yield where, f"{where}: {problem}"
-
-
-def _needed_by(week: Week, name: str) -> set[str]:
-    needs = set(week.key.steps[name].needs) & week.key.steps.keys()
-    return needs.union(*(_needed_by(week, each) for each in needs))
 
 
 def _in_verdict(week: Week, trial: Trial, verdict: Verdict) -> str | None:

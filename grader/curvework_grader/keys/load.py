@@ -92,6 +92,11 @@ class Key:
     def assumptions(self) -> list[Assumption]:
         return [step for step in self.steps.values() if isinstance(step, Assumption)]
 
+    def needed_by(self, name: str) -> set[str]:
+        """Every step and piece of data that a step is computed from, at any remove."""
+        needs = self.steps[name].needs if name in self.steps else ()
+        return set(needs).union(*map(self.needed_by, needs))
+
     def where(self, step: KeyStep) -> str:
         return f"{self.path}, line {step.function.__code__.co_firstlineno}"
 
@@ -136,6 +141,9 @@ class Answers:
     @property
     def slips(self) -> list[Slip]:
         return [slip for slip, _ in self.arising]
+
+    def cause_of(self, mistake: str) -> str | None:
+        return next((each.cause for each in self.expected.mistakes if each.name == mistake), None)
 
     def values_of(self, mistake: str) -> list[Any]:
         return [self.expected.handed_on(value) for slip, value in self.arising if slip.name == mistake]

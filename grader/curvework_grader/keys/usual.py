@@ -1,6 +1,6 @@
 """Ready-made mistakes, for the slips that come back week after week.
 
-Each takes `name=`, `message=`, `section=` or `credit=` in place of its own.
+Each takes `name=`, `message=`, `section=`, `credit=` or `cause=` in place of its own.
 """
 
 from dataclasses import replace
@@ -13,9 +13,12 @@ from curvework.answers.kind import Mistake
 from curvework.answers.kinds.plot import Drawing
 from curvework.answers.numerics import Fit, Terms, f_test
 
+# These answer an easier question than the one asked, so a second one shows none of the work and is charged too.
+CHARGED_EACH_TIME = ("overall-f", "training")
+
 
 def _mistake(name: str, value: Any, message: str, changes: dict[str, Any]) -> Mistake:
-    return replace(Mistake(name, value, message), **changes)
+    return replace(Mistake(name, value, message, cause=None if name in CHARGED_EACH_TIME else name), **changes)
 
 
 def no_intercept(model: Any, **changes: Any) -> Mistake:

@@ -20,6 +20,9 @@ def by_the_key(slot: Slot, work: list[RunCell], ran: Executed, marker: Marker, l
     earlier = " and ".join(f"`{name}`" for name in sorted(judgement.follows))
     if found.outcome == "right":
         message = f"This follows correctly from your {earlier}, so that slip costs you nothing more." if earlier else ""
+        if judgement.repeats:
+            again = f"This is the same slip as in your `{judgement.repeats}`, so it costs you nothing more."
+            message = f"{found.message} {again}".lstrip()
         return fields | {"outcome": "followed" if earlier else "right", "points": slot.points, "message": message}
     mistake = found.slip and found.slip.name
     if points := question.points_for(found.credit):

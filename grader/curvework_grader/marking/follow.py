@@ -1,133 +1,161 @@
 """Mark one student's answers in order, charging each slip once."""
 
+import contextlib
 import itertools
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
-import numpy as np
-import pandas as pd
-
-from curvework.answers.diagnosis import Diagnosis, diagnose
+from curvework.answers.diagnosis import Diagnosis
 from curvework.answers.plain import Answer
 
-from ..keys.declare import CodeQuestion, KeyStep
-from ..keys.load import Computed, KeyFault, Truth
+from ..keys.declare import CodeQuestion
+from ..keys.load import KeyFault, Truth, blaming
+from .causes import printed
+from .causes.data import Changes, changes_shown_by
+from .causes.habits import Reworking, habits_of_reading, habits_shown_by
+from .routes import Route, Routes
 
-# Bounds on the ways of mixing true and mistaken values, which would otherwise multiply down a chain of questions.
-MOST_IMPLIED = 6
-MOST_ROUTES = 40
-MOST_MIXTURES = 5_000
-TRUE = "true"
-
-
-@dataclass(frozen=True, eq=False)
-class Route:
-    """One value that a step can have for this student."""
-
-    computed: Computed
-    slips: frozenset[str] = frozenset()  # the student's wrong answers that it rests on
-    versions: frozenset[tuple[str, object]] = frozenset()  # which value of each step it was computed from
-
-    @property
-    def true(self) -> bool:
-        return all(version == TRUE for _, version in self.versions)
+RIGHT = Diagnosis("right")
 
 
 @dataclass(frozen=True)
 class Judgement:
     diagnosis: Diagnosis
     follows: frozenset[str]  # the earlier wrong answers that the matching value rests on
+    repeats: str | None = None  # the one among them whose slip was made again here
+    cause: str | None = None  # of the mistake that was named, if others may share it
 
 
-def _worth_trying(inputs: list[Route]) -> bool:
-    """No student has two versions of one answer, and a value made from both could match a wrong answer by accident."""
-    versions = frozenset().union(*(route.versions for route in inputs))
-    return len(dict(versions)) == len(versions) and not all(route.true for route in inputs)
+@dataclass(frozen=True, eq=False)
+class Marked:
+    question: CodeQuestion
+    answer: Answer
+    diagnosis: Diagnosis
+    charged: bool
+    cause: str | None
 
 
-class Mixture:
-    """One choice among the values of a step's inputs. The step is computed from it only when that is needed."""
-
-    def __init__(self, truth: Truth, step: KeyStep, inputs: list[Route]) -> None:
-        self._truth, self._step, self._inputs = truth, step, inputs
-        self.slips = frozenset[str]().union(*(each.slips for each in inputs))
-
-    @cached_property
-    def route(self) -> Route | None:
-        try:
-            computed = self._truth.compute(
-                self._step, [each.computed.value for each in self._inputs], from_student=True
-            )
-        except KeyFault:
-            return None  # no value from a student can make a key fail
-        versions = frozenset({(self._step.name, object())}).union(*(each.versions for each in self._inputs))
-        return Route(computed, self.slips, versions)
+def _again(first: Marked, follows: frozenset[str], message: str = "") -> Judgement:
+    return Judgement(replace(RIGHT, message=message), follows | {first.question.name}, first.question.name)
 
 
 class Marker:
-    def __init__(self, truth: Truth) -> None:
+    def __init__(self, truth: Truth, on_given_data: bool = True) -> None:
         self.truth = truth
-        self._own: dict[str, list[Route]] = {}
-        self._implied: dict[str, list[Mixture]] = {}
+        self._on_given_data = on_given_data
+        self._routes = Routes(truth)
+        self._reworking = Reworking(self._routes)
+        self._marked: dict[str, Marked] = {}
+        self._on_their_data: dict[Marked, list[tuple[Changes, Marker]]] = {}
 
-    def judge(self, question: CodeQuestion, answer: Answer) -> Judgement:
-        """Raises KeyFault only if the key fails on the true values."""
-        routes, drawn = itertools.tee(self._routes_to(question, Route(self.truth[question.name])))
-        candidates = (each.computed.answers for each in drawn)
-        diagnosis = diagnose(question.name, answer, question.form, filter(None, candidates))
-        route = next(itertools.islice(routes, diagnosis.expectation, None))
-        if diagnosis.outcome in ("right", "wrong"):
-            slips = route.slips if diagnosis.outcome == "right" else route.slips | {question.name}
-            values = self._own_values(answer, diagnosis, route.computed)
-            self._own[question.name] = [
-                Route(Computed(value), slips, frozenset({(question.name, object())})) for value in values
-            ]
-        return Judgement(diagnosis, route.slips)
+    def judge(self, question: CodeQuestion, answer: Answer, may_be_charged: bool = True) -> Judgement:
+        """Raises KeyFault only if the key fails on the true values.
 
-    def _routes_to(self, question: CodeQuestion, true: Route) -> Iterator[Route]:
-        yield true
-        fewest_slips_first = sorted(self._mixtures(question.name), key=lambda mixture: len(mixture.slips))
-        yield from filter(None, (mixture.route for mixture in fewest_slips_first))
+        On changed data, an answer that lost nothing on the given data may not be charged, and so excuses nothing.
+        """
+        found, route = self._routes.diagnose(question, answer)
+        judgement = Judgement(found, route.slips)
+        if found.outcome == "wrong":
+            judgement = self._by_its_cause(question, answer, found, route)
+        final = judgement.diagnosis
+        if final.outcome == "right" or (final.outcome == "wrong" and may_be_charged):
+            slips = judgement.follows if final.outcome == "right" else judgement.follows | {question.name}
+            self._routes.build_on(question.name, answer, found, route, slips)
+        charged = may_be_charged and final.outcome == "wrong"
+        self._marked[question.name] = Marked(question, answer, final, charged, judgement.cause)
+        return judgement
 
-    def _mixtures(self, name: str) -> list[Mixture]:
-        """The ways in which the step could follow from the student's own earlier answers, the likeliest first."""
-        if name not in self._implied:
-            step = self.truth.key.steps[name]
-            choices = [self._routes_into(step, need) for need in step.needs]
-            picks = itertools.islice(itertools.product(*(range(len(each)) for each in choices)), MOST_MIXTURES)
-            mixed = ([each[i] for each, i in zip(choices, pick, strict=True)] for pick in sorted(picks, key=sum))
-            chosen = itertools.islice(filter(_worth_trying, mixed), MOST_ROUTES)
-            self._implied[name] = [Mixture(self.truth, step, inputs) for inputs in chosen]
-        return self._implied[name]
+    def _by_its_cause(self, question: CodeQuestion, answer: Answer, found: Diagnosis, route: Route) -> Judgement:
+        """A wrong answer is forgiven only if it is just what comes of a slip that an earlier answer was charged for."""
+        assert route.computed.answers
+        cause = route.computed.answers.cause_of(found.slip.name) if found.slip else None
+        judgement = Judgement(found, route.slips, cause=cause)
+        charged = [each for each in self._before(question) if each.charged]
+        for search, first in itertools.product((self._on_changed_data, self._by_a_habit), charged):
+            other = self._attempt(partial(search, first, question, answer))
+            if other and other.diagnosis.outcome == "right":
+                return other
+            if other and not judgement.diagnosis.slip and other.diagnosis.credit >= found.credit:
+                judgement = other  # a second slip, on top of the first
+        # A part of a plot can match a named mistake, where the rest is off only by rounding.
+        worth_a_look = not judgement.diagnosis.slip or (question.form.kind == "plot" and charged)
+        if worth_a_look and (typed := self._attempt(partial(self._as_typed, question, answer, found))):
+            return self._once(typed, charged)
+        return self._once(judgement, charged)
 
-    def _routes_into(self, step: KeyStep, need: str) -> list[Route]:
-        """The student's own value, the true one, and then those that their earlier answers imply."""
-        true = Route(Computed(self.truth.argument(step, need)), versions=self._true_versions(need))
-        if need not in self.truth.key.steps:
-            return [true]
-        implied = filter(None, (mixture.route for mixture in self._mixtures(need)))
-        return [*self._own.get(need, []), true, *itertools.islice(implied, MOST_IMPLIED)]
+    def _before(self, question: CodeQuestion) -> Iterator[Marked]:
+        return itertools.takewhile(lambda each: each.question is not question, self._marked.values())
 
-    def _true_versions(self, name: str) -> frozenset[tuple[str, object]]:
-        """A student may answer a question rightly whatever came before it. A shared step is bound to its inputs."""
-        step = self.truth.key.steps.get(name)
-        inputs = () if step is None or isinstance(step, CodeQuestion) else step.needs
-        return frozenset({(name, TRUE)}).union(*map(self._true_versions, inputs))
+    def _attempt(self, search: Callable[[], Judgement | None]) -> Judgement | None:
+        """No value from a student can make a key fail."""
+        with contextlib.suppress(KeyFault), blaming(self.truth.key.path):
+            return search()
+        return None
 
-    def _own_values(self, answer: Answer, found: Diagnosis, against: Computed) -> list[Any]:
-        """The values that later answers may build on, beside those that the key already computes."""
-        assert against.answers
-        right = found.outcome == "right"
-        named = against.answers.values_of(found.slip.name) if found.slip else []
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            values = list(against.answers.expected.to_build_on(answer, right, named, self._frames))
-        return [*values, against.value] if right and found.expectation else values
+    def _once(self, judgement: Judgement, charged: list[Marked]) -> Judgement:
+        first = next((each for each in charged if judgement.cause and self._has(each, judgement.cause)), None)
+        return _again(first, judgement.follows, judgement.diagnosis.message) if first else judgement
 
-    @cached_property
-    def _frames(self) -> list[pd.DataFrame]:
-        """The student's own tables: those that the key uses."""
-        needed = sorted({need for step in self.truth.key.steps.values() for need in step.needs})
-        return [table for name in needed if isinstance(table := self.truth.data.get(name), pd.DataFrame)]
+    def _has(self, marked: Marked, cause: str) -> bool:
+        if cause == printed.TYPED and marked.diagnosis.slip and marked.question.form.kind == "plot":
+            return bool(self._attempt(partial(self._as_typed, marked.question, marked.answer, RIGHT)))
+        return marked.cause == cause
+
+    def _as_typed(self, question: CodeQuestion, answer: Answer, found: Diagnosis) -> Judgement | None:
+        route = printed.route_from_rounded_numbers(self._reworking, question, answer)
+        if route is None:
+            return None
+        named = Diagnosis("wrong", printed.MESSAGE, printed.slip(route), credit=found.credit)
+        return Judgement(named, route.slips, cause=printed.TYPED)
+
+    def _by_a_habit(self, first: Marked, question: CodeQuestion, answer: Answer) -> Judgement | None:
+        for habit in habits_shown_by(self._routes, first.question, question):
+            if route := self._reworking.matching(habit, question, answer):
+                return _again(first, route.slips) if habit.is_a_slip else Judgement(RIGHT, route.slips)
+        for habit in habits_of_reading(each.answer for each in self._before(question)):
+            route = self._reworking.matching(habit, question, answer)
+            if route and self._reworking.matching(habit, first.question, first.answer):
+                return _again(first, route.slips)
+        return None
+
+    def _on_changed_data(self, first: Marked, question: CodeQuestion, answer: Answer) -> Judgement | None:
+        needed, second_slip = self.truth.key.needed_by(question.name), None
+        for changes, marker in self._markers_for(first):
+            found = self._attempt(partial(marker._after, self, question, answer)) if needed & changes.keys() else None
+            # A choice gets no second guess from data that the answers behind it did not use.
+            if found and not (question.form.kind == "choice" and needed & marker._made_on_other_data()):
+                follows = frozenset(name for name in found.follows if self._marked[name].charged)
+                if found.diagnosis.outcome == "right":
+                    return _again(first, follows)
+                if found.diagnosis.slip:
+                    second_slip = replace(found, follows=follows | {first.question.name})
+        return second_slip
+
+    def _made_on_other_data(self) -> set[str]:
+        return {name for name, each in self._marked.items() if each.diagnosis.outcome == "wrong" and not each.charged}
+
+    def _markers_for(self, first: Marked) -> list[tuple[Changes, "Marker"]]:
+        """A marker for each change to the data that would make a charged answer right."""
+        by_chance = first.question.form.kind == "choice"  # any change might turn one option into another
+        if self._on_given_data and not by_chance and first not in self._on_their_data:
+            found = self._on_their_data[first] = []
+            shown = [(each.question, each.answer) for each in (*self._before(first.question), first)]
+            for changes in changes_shown_by(self.truth, shown):
+                marker = Marker(Truth(self.truth.key, {**self.truth.data, **changes}), on_given_data=False)
+                there = self._attempt(partial(marker._after, self, first.question, first.answer))
+                if there and (
+                    there.diagnosis.outcome == "right" or (there.diagnosis.slip and not first.diagnosis.slip)
+                ):
+                    found.append((changes, marker))
+        return self._on_their_data.get(first, [])
+
+    def _after(self, original: "Marker", question: CodeQuestion, answer: Answer) -> Judgement:
+        """Judges an answer here, having caught up with those that `original` judged before it."""
+        for each in original._before(question):
+            if each.question.name in self._marked:
+                mine = self._marked[each.question.name]
+                self._marked[each.question.name] = replace(mine, charged=mine.charged and each.charged)
+            else:
+                self._attempt(partial(self.judge, each.question, each.answer, each.charged))
+        return self.judge(question, answer)

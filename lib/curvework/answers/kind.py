@@ -114,10 +114,13 @@ class Mistake:
     message: str
     section: str | None = None
     credit: float = 0  # the share of the question's points that it still earns
+    cause: str | None = None  # mistakes in different questions that share this are one slip, and are charged once
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and isinstance(self.message, str) and isinstance(self.section, str | None)):
             raise TypeError("write Mistake(name, value, message), and then any section=... or credit=...")
+        if not isinstance(self.cause, str | None):
+            raise TypeError(f'the cause of {self.name} is a name that other mistakes share, such as cause="no-two"')
         if not (isinstance(self.credit, Real) and 0 <= float(self.credit) < 1):
             raise ValueError(f"the credit of {self.name} is a share of the points, from 0 to below 1, such as 0.5")
 

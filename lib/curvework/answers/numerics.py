@@ -1,5 +1,7 @@
 """Least squares in plain NumPy, for keys. It shares nothing with statsmodels or curvework, so each checks the other."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -110,10 +112,12 @@ class Fit(Terms):
         ones = np.ones(self.n)
         if (self.design == 1).all(axis=0).any():
             return True
-        return bool(np.allclose(ols(ones, self.design, intercept=False).fitted, ones))
+        return bool(np.allclose(least_squares(ones, self.design, intercept=False).fitted, ones))
 
     @cached_property
     def leverage(self) -> Array:
+        if self.redundant:
+            return ((self.design @ self.unscaled) * self.design).sum(axis=1)
         reflections = lapack.dgeqrf(self.design / np.sqrt((self.design**2).sum(axis=0)), overwrite_a=True)[:2]
         return (lapack.dorgqr(*reflections, overwrite_a=True)[0] ** 2).sum(axis=1)
 
@@ -135,9 +139,9 @@ class Fit(Terms):
 
     def in_terms_of(self, *columns: ArrayLike) -> "Fit":
         """The same fitted values, written with an intercept and `columns`. Raises if they cannot be."""
-        target = ols(self.y, *map(self.used, columns))
+        target = least_squares(self.y, *map(self.used, columns))
         mapping = target.unscaled @ target.design.T @ self.design
-        coefficients = ols(self.fitted, target.design, intercept=False).coefficients
+        coefficients = least_squares(self.fitted, target.design, intercept=False).coefficients
         if not np.allclose(target.design @ coefficients, self.fitted, rtol=0, atol=1e-6 * self.y.std()):
             raise ValueError("these columns cannot express the fitted values")
         if target.df == self.df and self.given_covariance is None:
@@ -151,8 +155,17 @@ class Fit(Terms):
         return replace(ols(self.y, *map(self.used, columns), intercept=intercept), rows=self.rows)
 
 
+# The grader sets this while it works a key out again in the way that one student did.
+AFTER_FITTING: ContextVar[Callable[[Fit], Fit]] = ContextVar("after_fitting", default=lambda fit: fit)
+
+
 def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     """Regress y on the columns, each a vector or a matrix. The coefficients come in that order, intercept first."""
+    return AFTER_FITTING.get()(least_squares(y, *columns, intercept=intercept))
+
+
+def least_squares(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
+    """As `ols`, for algebra that no student's habit should alter."""
     response = floats(y)
     rows = [np.ones(len(response))] * intercept + [floats(each).T for each in columns]
     augmented = np.vstack([*rows, response]).T  # laid out as LAPACK wants it

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from scipy import special
 
 from ..kind import Kind
-from ..numerics import Array, Estimate, Terms, floats, ols
+from ..numerics import Array, Estimate, Terms, floats, least_squares
 from ..plain import Answer, Vector, is_container, quotable
 from .model import Model, ModelAnswer, ModelForm, ModelTarget, Rows, is_fitted, read_fit, too_large
 
@@ -170,7 +170,7 @@ class GlmFit(Terms):
     def in_terms_of(self, *columns: ArrayLike) -> "GlmFit":
         """The same fit, written with an intercept and `columns`. Raises if it cannot be."""
         linear = self.design @ self.coefficients
-        target = ols(linear, *map(self.used, columns))
+        target = least_squares(linear, *map(self.used, columns))
         if not np.allclose(target.fitted, linear, rtol=0, atol=1e-6):
             raise ValueError("these columns cannot express the fitted values")
         mapping = target.unscaled @ target.design.T @ self.design
@@ -198,7 +198,7 @@ def glm(
     if (counts < 0).any() or (trials <= 0).any() or (family == "binomial" and (counts > trials).any()):
         raise ValueError("a count must be 0 or more and, if it is binomial, at most its trials=")
     rough = np.log((counts + 0.5) / trials) if family == "poisson" else 2 * (counts + 0.5) / (trials + 1) - 1
-    start = ols(rough - offset, *columns, intercept=intercept)
+    start = least_squares(rough - offset, *columns, intercept=intercept)
     fit = GlmFit(counts, start.design, start.coefficients, start.unscaled, family, link, offset, trials)
     mean_at, slope_at = LINKS[link]
     for _ in range(MOST_ROUNDS):
@@ -208,7 +208,9 @@ def glm(
         residuals = counts * rest - (trials - counts) * mean if family == "binomial" else fit.residuals
         spread = np.sqrt(np.maximum(trials * mean * rest, 1e-300))
         try:
-            step = ols(residuals / spread, fit.design * (trials * slope_at(linear) / spread)[:, None], intercept=False)
+            step = least_squares(
+                residuals / spread, fit.design * (trials * slope_at(linear) / spread)[:, None], intercept=False
+            )
         except ValueError:
             break  # the weights have vanished
         fit = replace(fit, coefficients=fit.coefficients + step.coefficients, covariance=step.unscaled)
