@@ -8,10 +8,10 @@ from ..errors import Hold
 from ..running.job import Failure
 from ..submissions.code import modules_imported
 from ..submissions.flow import flow_of
+from ..submissions.identify import Piece
 from ..submissions.saved import SavedAnswers
 from ..submissions.template import Slot, Template
 from .executed import Executed, RunCell
-from .unfinished import untouched
 
 # A path from a root, a drive or a home folder, or an address on the network.
 ELSEWHERE = re.compile(r"""["'](?:[/~]|\\\\|[A-Za-z]:[/\\]|\.\.[/\\]|\w+://)""")
@@ -20,17 +20,17 @@ NO_ACCESS = ("FileNotFoundError", "PermissionError", "OSError", "NotADirectoryEr
 THEIR_OWN = ("NameError", "NotReady", "NotImplementedError")
 
 
-def check_our_machine(ran: Executed, lost: list[Slot], saved: SavedAnswers) -> None:
-    """`lost` has the tests of the questions that lost points."""
-    failed = [cell for cell in ran.cells if cell.piece.origin and (cell.shown.failure or cell.shown.stopped)]
-    for test in lost if failed else ():
-        work, check = ran.work_for(test), ran.cell_of(test)
-        if untouched(work) or (test in saved.by_test and saved.is_fresh(test)):
-            continue
-        for cell in failed:
-            reaches = _reaches(cell, [*work, check], ran, test.question or "")
-            if reaches and (cause := _cause(cell, ran.notebook.template, saved)):
-                raise Hold(f"{cause} No saved answer stands in for `{test.question}`.")
+def check_our_machine(ran: Executed, lost: list[Slot], saved: SavedAnswers, set_aside: set[Slot]) -> None:
+    """`lost` has the tests of the questions that lost points, and `set_aside` those whose saved answer was not used."""
+    failed = (cell for cell in ran.cells if lost and cell.piece.origin and (cell.shown.failure or cell.shown.stopped))
+    causes = {cell.piece: cause for cell in failed if (cause := _cause(cell, ran.notebook.template, saved))}
+    code = (piece.source for piece in ran.notebook.pieces if causes and piece.cell_type == "code" and piece.is_students)
+    # An answer that no cell sets is missing on any machine.
+    attempted = set[str]().union(*(flow_of(source).changes for source in code))
+    for test in (test for test in lost if test.question in attempted):
+        witnessed = test in saved.by_test.keys() - set_aside and saved.is_fresh(test)
+        if not witnessed and (cause := _reaching(test, ran, causes)):
+            raise Hold(f"{cause} No saved answer stands in for `{test.question}`.")
 
 
 def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None:
@@ -66,16 +66,15 @@ def _is_misspelt(module: str, template: Template) -> bool:
     return bool(get_close_matches(module.casefold(), known, n=1, cutoff=0.8))
 
 
-def _reaches(failed: RunCell, work: list[RunCell], ran: Executed, question: str) -> bool:
-    """Whether the cell is part of a question's work, or that work rests on something that it should have made."""
-    own = {cell.piece for cell in work}
-    pieces = [cell.piece for cell in ran.cells]
-    spoilt: set[str] = set()
-    for piece in pieces[pieces.index(failed.piece) : max(map(pieces.index, own)) + 1]:
+def _reaching(test: Slot, ran: Executed, causes: dict[Piece, str]) -> str | None:
+    """The cause of a failure in a question's own work, or in a cell that should have made something that it uses."""
+    own = {cell.piece for cell in (*ran.work_for(test), ran.cell_of(test))}
+    spoilt: dict[str, str] = {}
+    for piece in ran.notebook.pieces[: max(map(ran.notebook.pieces.index, own)) + 1]:
         flow = flow_of(piece.source if piece.cell_type == "code" else "")
-        if piece is failed.piece or flow.reads & spoilt:
-            if piece in own and (piece.is_students or piece is failed.piece):
-                return True
+        if cause := next((spoilt[name] for name in sorted(flow.reads & spoilt.keys())), causes.get(piece)):
+            if piece in own and (piece.is_students or piece in causes):
+                return cause
             # An import that fails leaves the name as an earlier import set it.
-            spoilt |= flow.changes | (flow.imports - ran.notebook.template.given_names)
-    return question in spoilt
+            spoilt |= dict.fromkeys(flow.changes | (flow.imports - ran.notebook.template.given_names), cause)
+    return spoilt.get(test.question or "")

@@ -29,16 +29,25 @@ def with_saved_answers(ran: Executed, verdicts: list[Verdict], key: Key, typed_i
     saved = SavedAnswers(ran.notebook, typed_id)
     graded = ran.notebook.template.graded
     differing = (t for t, each in saved.by_test.items() if not _identical(each.answer, ran.cell_of(t).shown.answer))
+    set_aside: set[Slot] = set()
     if any(map(saved.is_fresh, differing)):
         fresh = {test: each.answer for test, each in saved.by_test.items() if saved.is_fresh(test)}
+        ours = dict(zip(graded, verdicts, strict=True))
+        theirs = dict(zip(graded, mark(_on_their_machine(ran, fresh)), strict=True))
+        # A saved slip that is not charged, since our run did better, must not make later wrong answers right.
+        uncharged = {test for test in fresh if (theirs[test].points or 0) < (ours[test].points or 0)}
+        if uncharged and (following := [test for test in fresh if theirs[test].outcome == "followed"]):
+            rest = {test: answer for test, answer in fresh.items() if test not in uncharged}
+            without = dict(zip(graded, mark(_on_their_machine(ran, rest)), strict=True))
+            set_aside = {test for test in following if without[test].falls_short}
         verdicts = [
-            _better(ours, theirs, _options(key, slot, ran, fresh[slot]))
-            if slot in fresh
-            else ours.model_copy(update={"findings": theirs.findings})  # a write-up quotes the models that they saw
-            for slot, ours, theirs in zip(graded, verdicts, mark(_on_their_machine(ran, fresh)), strict=True)
+            _better(ours[slot], theirs[slot], _options(key, slot, ran, fresh[slot]))
+            if slot in fresh.keys() - set_aside
+            else ours[slot].model_copy(update={"findings": theirs[slot].findings})  # by the models that they saw
+            for slot in graded
         ]
     lost = [slot for slot, v in zip(graded, verdicts, strict=True) if slot.role == "test" and v.falls_short]
-    check_our_machine(ran, lost, saved)
+    check_our_machine(ran, lost, saved, set_aside)
     return verdicts
 
 

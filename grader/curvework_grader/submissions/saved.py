@@ -55,21 +55,21 @@ class SavedAnswers:
 
     def outputs_are_stale(self, cell: SavedCell) -> bool:
         """An editor keeps a cell's outputs when its code, or code that it rests on, changes."""
+        return id(cell) in self._with_stale_outputs
+
+    @cached_property
+    def _with_stale_outputs(self) -> set[int]:
         histories = [saved.runs for saved in self.by_test.values()]
         ran, last_check = set[str]().union(*histories), max(map(len, histories), default=-1)
-        changed: set[str] = set()
-        for each in (each for each in self._cells if each.cell_type == "code"):
-            flow = flow_of(each.source)
-            edited = (
-                bool(each.ran_cleanly or each.error)
-                and each.count <= last_check
-                and fingerprint(each.source) not in ran
-            )
-            stale = edited or bool(flow.reads & changed)
-            if each is cell:
-                return stale
-            changed = changed | flow.changes if stale else changed - flow.changes
-        return False
+        stale, changed = set[int](), set[str]()
+        for cell in (cell for cell in self._cells if cell.cell_type == "code"):
+            flow, before_a_check = flow_of(cell.source), (cell.ran_cleanly or cell.error) and cell.count <= last_check
+            if flow.reads & changed or (before_a_check and fingerprint(cell.source) not in ran):
+                stale.add(id(cell))
+                changed |= flow.changes
+            else:
+                changed -= flow.changes
+        return stale
 
     def _left_by_checks(self) -> Iterator[tuple[int, object, object]]:
         for place, cell in enumerate(self._cells):

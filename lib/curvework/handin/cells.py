@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..answers.reply import NotReady
-from ..answers.saved import MEDIA_TYPE
+from ..answers.saved import MEDIA_TYPE, SavedAnswer
 
 FORM_CHECK = re.compile(r"""(?m)^cw\.check_form\(["'](\w+).*\)$""")
 HEADING = re.compile(r"(?m)^#{1,6} +(.+)$")
@@ -23,7 +23,7 @@ class Cell:
     title: str = ""  # the last heading at or above it
     question: str | None = None
     makes_data: bool = False
-    saved_answers: set[str] = field(default_factory=set)
+    runs: set[str] = field(default_factory=set)  # of a check: the code that had run when it saved its answer
     # What it did when it was run again.
     ran: bool = False
     printed: str = ""
@@ -84,7 +84,7 @@ def _cell(saved: dict[str, Any], has_metadata: bool) -> Cell:
     cell = Cell(saved["cell_type"], "".join(saved["source"]), question=ours.get("question"))
     cell.makes_data = bool(ours.get("data")) or (not has_metadata and "cw.Draw(student_id" in cell.source)
     left = (output.get("data", {}).get(MEDIA_TYPE) for output in saved.get("outputs", []))
-    cell.saved_answers = {each["question"] for each in left if each}
+    cell.runs = {run for each in left if each and (answer := SavedAnswer.unpack(each["packed"])) for run in answer.runs}
     check = FORM_CHECK.search(cell.source) if cell.kind == "code" else None
     if marks.get("solution"):
         # An answer whose cell was given another type is marked as the type that was asked for.

@@ -24,8 +24,8 @@ SHOW_ID = "print(__import__('curvework.data.draws').data.draws.canonical_id(glob
 NO_ID = 'Type your student id near the top, in quotes, as in `student_id = "ab123"`.'
 UNSAVED = "**Did you save?** Changes that you have not saved were not checked, and are not in the file."
 RUN_CHECKS = (
-    "Some checks have not been run in the saved file. Choose **Run > Run All Cells**, then save: each check keeps a "
-    "copy of its answer, which is marked if the grader's computer differs from yours."
+    "In the saved file, some checks are out of date or have not been run. Choose **Run > Run All Cells**, then save: "
+    "each keeps a copy of its answer, which is marked if the grader's computer differs from yours."
 )
 
 
@@ -181,7 +181,9 @@ def _unsaved(cells: list[Cell]) -> Iterator[Problem]:
 
 
 def _advice(path: Path, cells: list[Cell]) -> Iterator[str]:
-    if {cell.question for cell in cells if cell.role == "test"} - set[str]().union(*(c.saved_answers for c in cells)):
+    checks = [cell for cell in cells if cell.role == "test"]
+    answers = {fingerprint(cell.source) for cell in cells if cell.role == "answer" and cell.kind == "code"}
+    if not all(check.runs for check in checks) or (checks and answers - set[str]().union(*(c.runs for c in checks))):
         yield RUN_CHECKS
     if others := ", ".join(f"`{name}`" for name in other_copies(path, cells)):
         yield f"This folder has other copies of the assignment, which were not checked: {others}."

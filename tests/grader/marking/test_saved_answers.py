@@ -42,6 +42,10 @@ WORK = {
     "older": {"cubic_p": OLDER},
     "tidy": {"r2_change": R2_CHANGE},
     "slip": {"linear": DRIVE.replace("wage + 1", "wage")},
+    "free-slip": {
+        "linear": f'linear = cw.fit("log(wage + 1) ~ educ" if {HERE} else "log(wage) ~ educ", workers)',
+        "residual_plot": DESKTOP.replace('fig.savefig("/Users/sam/Desktop/residuals.png")', f"if {HERE}: fig.clear()"),
+    },
     "unsteady": {
         "r2_change": f"{R2_CHANGE} if {HERE} else 0.5",
         "f_change": f"f_change = 99 if {HERE} else quadratic.compare_f_test(linear)[0]",
@@ -174,6 +178,11 @@ def test_a_saved_slip_is_named_and_followed_through(graded):
     found = verdicts(graded, "slip")
     assert lost(graded, "slip") == {"linear"}
     assert found["linear"].mistake and found["residual_plot"].outcome == "followed"
+
+
+def test_a_saved_slip_that_was_not_charged_is_not_followed(graded):
+    assert verdicts(graded, "free-slip")["linear"].outcome == "right"
+    assert "residual_plot" in lost(graded, "free-slip")
 
 
 def test_the_better_answer_counts_but_a_person_settles_two_options(graded):

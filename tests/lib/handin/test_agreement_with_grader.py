@@ -112,3 +112,8 @@ def test_a_corrected_copy_checks_itself_and_notices_unsaved_work(tmp_path):
     assert before.startswith("Ready to hand in. Checked `a-corrected.ipynb`") and before.endswith(f"`{corrected}`")
     assert "not checked: `a.ipynb`" in before and "Run All Cells" in before
     assert after.startswith("Not ready yet.") and "last ran for `slope` is not in the saved file" in after
+    nbformat.write(on_screen := nbformat.v4.new_notebook(cells=on_screen.cells[:4]), corrected)
+    assert "Run All Cells" not in repr(cw.check_notebook(corrected))
+    on_screen.cells[1].source = "slope = 3"
+    nbformat.write(on_screen, corrected)
+    assert "Run All Cells" in repr(cw.check_notebook(corrected))
