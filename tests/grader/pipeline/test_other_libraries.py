@@ -1,9 +1,15 @@
 """Students who bring scikit-learn, seaborn or SciPy, through the real command."""
 
+import sys
+
+import pytest
+
 from curvework_grader.running.extras import extras_for
 from support import WEEK, curvework, hand_in, standings
 
 SET_UP = """
+import sys
+assert {{"seaborn", "sklearn.pipeline"}} <= sys.modules.keys(), "the warm process should have loaded them"
 import seaborn as sns
 from scipy.stats import linregress
 from sklearn.linear_model import LinearRegression, Ridge
@@ -23,6 +29,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a warm process")
 def test_their_models_and_plots_are_marked_as_any_others(course):
     ways = {
         "right": ("np.log(workers.wage + 1)", "LinearRegression"),
