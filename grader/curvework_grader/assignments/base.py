@@ -1,6 +1,7 @@
 """What grading asks of any assignment."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,7 @@ class Examined:
     notes: list[str]
     typed_id: str | None
     second_run: SecondRun | None = None  # until it has been made, some verdicts may be too harsh
+    mark_again: "Callable[[list[Executed]], Examined] | None" = None  # after that run, with no work done twice
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The assignment of one of our weeks, marked by its key."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,19 +53,22 @@ class WeekAssignment(Assignment):
     def mark(self, notebooks: list[Executed]) -> Examined:
         (ran,) = notebooks
         typed_id = _typed_id(ran, self.limits)
-        try:
+        with _holding_for_the_key():
             truth = self.week.truth(typed_id)
             notes = [f"Their data break the assumption {each.name}." for each in truth.broken_assumptions()]
 
-            def marked(run: Executed) -> list[Verdict]:
-                return list(mark_notebook(run, self.limits, Marker(truth), typed_id))
+            def marked(run: Executed) -> Iterator[Verdict]:
+                return mark_notebook(run, self.limits, Marker(truth), typed_id)
 
-            ours = marked(ran)
-            verdicts = with_saved_answers(ran, ours, truth.key, typed_id, marked)
-            verdicts, second_run = mend(ran, ours, verdicts, truth.key, typed_id, marked)
-            return Examined(notebooks, verdicts, notes + flags(verdicts), typed_id, second_run)
-        except KeyFault as fault:
-            raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
+            ours = list(marked(ran))
+            best = with_saved_answers(ran, ours, truth.key, typed_id, marked)
+
+        @_holding_for_the_key()
+        def mended(tried: list[Executed]) -> Examined:
+            verdicts, second_run = mend(tried[0], ours, best, truth.key, typed_id, marked)
+            return Examined(tried, verdicts, notes + flags(verdicts), typed_id, second_run, mended)
+
+        return mended(notebooks)
 
     def check_gradable(self) -> None:
         super().check_gradable()
@@ -101,6 +106,14 @@ class WeekAssignment(Assignment):
     def written_question(self, slot: Slot) -> Written | None:
         step = self.week.key.steps.get(slot.question or "")
         return step if isinstance(step, Written) else None
+
+
+@contextlib.contextmanager
+def _holding_for_the_key() -> Iterator[None]:
+    try:
+        yield
+    except KeyFault as fault:
+        raise Hold(f"The key failed, which is not the student's fault: {fault}") from fault
 
 
 def _typed_id(ran: Executed, limits: Limits) -> str:

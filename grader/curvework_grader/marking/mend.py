@@ -1,5 +1,6 @@
 """Mend and run again: code that is right once the earlier answers are right earns its marks."""
 
+import itertools
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -84,7 +85,8 @@ class _Mending:
             outcomes |= {cell.piece: NOTHING for cell in self._ran.work_for(test)}
             outcomes[self._ran.cell_of(test).piece] = Outcome(answer=tried.answer)
         cells = tuple(replace(cell, shown=outcomes.get(cell.piece, cell.shown)) for cell in self._ran.cells)
-        return [verdict for verdict in self._mark(replace(self._ran, cells=cells)) if verdict.question in questions]
+        judged = (verdict for verdict in self._mark(replace(self._ran, cells=cells)) if verdict.question in questions)
+        return list(itertools.islice(judged, len(questions)))  # what comes after them is not judged again
 
     def _changes(self, second: Verdict, replaced: frozenset[str]) -> Fields:
         """Only a key's own words for a mistake are passed on. Any other message may quote the second run."""
@@ -98,7 +100,8 @@ class _Mending:
             message = f"{again}, and then chose another option. Your marker decides which counts."
             return {"outcome": "written", "points": None, "mistake": None, "message": message, "text": message}
         if gains and not second.falls_short:
-            message = f"{again}, and was then right. So the earlier fault costs you nothing here."
+            result = "was then right" if second.outcome == "right" else "then showed only a slip that you have paid for"
+            message = f"{again}, and {result}. So the earlier fault costs you nothing here."
             return blames | {"outcome": "followed", "points": second.points, "mistake": None, "message": message}
         if self._tries[question].stopped and not (gains or second.mistake):
             lacked = best.outcome == "crashed" and best.blames

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from curvework.answers.plain import PlotAnswer
+
 from ..errors import Hold
 from ..files import digest
 from ..running.job import Outcome, SecondTry, Step
-from ..submissions.code import MAGIC, parse, words_in
+from ..submissions.code import MAGIC, names_bound, parse, words_in
 from ..submissions.flow import flow_of
 from ..submissions.template import Slot
 from .executed import NOTHING, Executed, pair, steps_by_piece, under_the_check
@@ -89,9 +91,10 @@ class Sections:
         last_read = {step.code: place for place, (_, step) in enumerate(first) if step.kind == "capture"}
         steps: list[tuple[int | None, Step]] = []
         end = max(last_read[question] for question in asked)
+        idle = self._plots_that_nothing_uses(first[end][0]) - asked.keys() - replaced
         for place, (index, step) in enumerate(first[: end + 1]):
             if step.kind != "capture":
-                if not self.ran.cells[index].shown.stopped:
+                if not (self.ran.cells[index].shown.stopped or self._owners.get(index) in idle):
                     steps.append((place, Step("draft" if self._owners.get(index) in replaced else "cell", step.code)))
                 continue
             if step.code in asked:
@@ -101,6 +104,20 @@ class Sections:
                 steps.append((None, Step("mend", model, theirs=(step.code,), prefer_own=step.code in own)))
         labels = {question: self.label(question, names, own) for question, names in asked.items()}
         return SecondRun(self, labels, tuple(step for _, step in steps), tuple(place for place, _ in steps))
+
+    def _plots_that_nothing_uses(self, last: int) -> set[str]:
+        """Drawing takes longer than anything else, and seldom leaves a variable that later code reads."""
+        plots = {q for q, test in self.tests.items() if isinstance(self.ran.cell_of(test).shown.answer, PlotAnswer)}
+        read_later: set[str] = set()
+        for index, cell in reversed(list(enumerate(self.ran.cells[: last + 1]))):
+            if cell.piece.cell_type == "code" and (owner := self._owners.get(index, "")) not in plots:
+                read_later |= words_in(cell.piece.source)
+            elif cell.piece.cell_type == "code":
+                flow = flow_of(cell.piece.source)
+                if read_later & (flow.changes | flow.imports) or not flow.changes <= names_bound(cell.piece.source):
+                    plots.remove(owner)
+                read_later |= _reads(cell.piece.source)
+        return plots
 
     def _model_code(self, question: str) -> str:
         """Those of the instructor's cells, down to this question's, that its answer is made from."""

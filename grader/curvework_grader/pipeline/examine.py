@@ -45,12 +45,15 @@ def with_second_run(first: Run, wanted: SecondRun, second: Run) -> Run:
     return first.model_copy(update={"second_tries": first.second_tries | wanted.tries(second.shown[0])})
 
 
-def examine(assignment: Assignment, submission: Submission, run: Run) -> Examined:
-    """Raises Hold where a mark would blame the student for something that may not be their doing."""
+def examine(assignment: Assignment, submission: Submission, run: Run, before: Examined | None = None) -> Examined:
+    """Raises Hold where a mark would blame the student for something that may not be their doing.
+
+    `before` is what this gave until a second run was added to `run`.
+    """
     notebooks = [pair(*each) for each in zip(submission.notebooks, run.shown, run.checked or run.shown, strict=True)]
     notebooks = [replace(ran, second_tries=run.second_tries) for ran in notebooks]
     _check_disk(each for ran in notebooks for cell in ran.cells for each in (cell.shown, cell.checked))
-    examined = assignment.mark(notebooks)
+    examined = ((before and before.mark_again) or assignment.mark)(notebooks)
     # A test may pass with no answer at all, but not in a notebook that was never handed in.
     verdicts = [
         v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else v.model_copy(update=UNANSWERED)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
-from functools import partial
 
-from ..assignments import Assignment
+from ..assignments import Assignment, Examined
 from ..marking.identity import Identities
+from ..marking.mend_plan import SecondRun
 from ..records.book import Book
 from ..records.opening import open_gradebook
 from ..records.register import promise_data, register
@@ -14,7 +14,7 @@ from ..records.restamp import restamp
 from ..records.runs import StoredRun
 from ..records.standing import Standing
 from ..running.executors import Workers
-from ..running.job import Job, Run
+from ..running.job import Run
 from ..running.supervise import run_job
 from .control import run_control
 from .examine import examine, second_job, with_second_run
@@ -32,6 +32,15 @@ class Summary:
     unchanged: int = 0
     not_run: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FirstRun:
+    """What is kept in hand while a second run is made."""
+
+    run: Run
+    examined: Examined
+    wanted: SecondRun
 
 
 def grade(
@@ -81,7 +90,7 @@ class _FirstPass:
 
     def __init__(self, steps: Steps, workers: Workers | None, identities: Identities, summary: Summary) -> None:
         self._steps, self._workers, self._identities, self._summary = steps, workers, identities, summary
-        self._running: dict[Future[Run], tuple[Work, Callable[[Run], Run]]] = {}
+        self._running: dict[Future[Run], tuple[Work, FirstRun | None]] = {}
         self._was_run: dict[str, bool] = {}
         self._marked: list[Marked] = []
         self._doubtful: list[str] = []
@@ -112,26 +121,29 @@ class _FirstPass:
             if not force and (stored := self._steps.runs.load(student, work.job, any_runner=not self._workers)):
                 self._mark(work, stored, ran=False)
             else:
-                self._run(work, work.job, lambda run: run)
+                self._run(work)
 
-    def _run(self, work: Work, job: Job, to_store: Callable[[Run], Run]) -> None:
+    def _run(self, work: Work, first: FirstRun | None = None) -> None:
         """Where nothing may be run, nothing is recorded, so the gate goes on withholding a mark that is out of date."""
         if self._workers:
-            self._running[self._workers.executor.submit(run_job, job)] = work, to_store
+            job = second_job(work.job, first.wanted) if first else work.job
+            self._running[self._workers.executor.submit(run_job, job)] = work, first
         else:
             self._summary.not_run.append(work.entry.student)
 
-    def _collect(self, future: Future[Run], work: Work, to_store: Callable[[Run], Run]) -> None:
+    def _collect(self, future: Future[Run], work: Work, first: FirstRun | None) -> None:
         with self._steps.holding(work.entry):
-            self._mark(work, self._steps.runs.save(work.entry.student, work.job, to_store(future.result())), ran=True)
+            run = with_second_run(first.run, first.wanted, future.result()) if first else future.result()
+            stored = self._steps.runs.save(work.entry.student, work.job, run)
+            self._mark(work, stored, ran=True, before=first.examined if first else None)
 
-    def _mark(self, work: Work, stored: StoredRun, ran: bool) -> None:
+    def _mark(self, work: Work, stored: StoredRun, ran: bool, before: Examined | None = None) -> None:
         student = work.entry.student
         self._was_run[student] = ran
-        examined = examine(self._steps.assignment, work.submission, stored.run)
-        if wanted := examined.second_run:
+        examined = examine(self._steps.assignment, work.submission, stored.run, before)
+        if examined.second_run:
             del self._was_run[student]
-            self._run(work, second_job(work.job, wanted), partial(with_second_run, stored.run, wanted))
+            self._run(work, FirstRun(stored.run, examined, examined.second_run))
             return
         if examined.typed_id:
             self._identities.saw(student, examined.typed_id)

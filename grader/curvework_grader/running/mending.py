@@ -49,7 +49,7 @@ class Mender:
         """A misspelling in a helper, such as a new column, would otherwise stop every cell that uses the helper."""
         try:
             exec(statement, self._names)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             typed = missing_name(type(error).__name__, str(error)) if respell else None
             near = typed and get_close_matches(typed, sorted(set(self._known(error)) - {typed}), n=1, cutoff=0.65)
             if not (typed and near):
@@ -59,7 +59,7 @@ class Mender:
             return self._runs(re.sub(rf"\b{typed}\b", near[0], statement), respell=False)
         return True
 
-    def _known(self, error: Exception) -> Iterator[str]:
+    def _known(self, error: BaseException) -> Iterator[str]:
         if isinstance(error, AttributeError):
             yield from dir(error.obj)
             return
