@@ -243,7 +243,7 @@ def slag_f(data: Columns, same_shape: Fit) -> Number:
         ),
         Mistake(
             "slag-first",
-            f_test(flat, same_shape.refit(used.slag), error_from=same_shape).f,
+            lambda: f_test(flat, same_shape.refit(used.slag), error_from=same_shape).f,
             "Given one fit, `anova_lm` enters `has_slag` first, so this F ignores cement. Compare two models instead.",
             BLOCK,
         ),

@@ -13,6 +13,7 @@ from scipy import stats
 
 import curvework as cw
 from curvework.answers.capture import capture
+from curvework.answers.kinds.model import EquationAnswer
 from curvework.answers.kinds.number import NumbersAnswer
 from curvework_grader.marking import follow
 from curvework_grader.marking.follow import Marker
@@ -54,6 +55,7 @@ CHANGED_DATA = {
     "both samples in kilograms": (1, "trial['grain'] *= 1000; fresh['grain'] *= 1000", "line"),
     "renumbered": (3, "workers = workers[workers.exper < 40].reset_index(drop=True)", "linear"),
     "duplicates dropped": (3, "workers = workers.drop_duplicates().reset_index(drop=True)", "linear"),
+    "another origin": (3, "workers['educ'] -= 12", "residual_plot"),
     "mistyped knot": (6, "crash_knots = [k + 2 * (i == 2) for i, k in enumerate(crash_knots)]", "spline"),
     "missing knot": (6, "crash_knots = crash_knots[:-1]", "spline"),
     "other unit": (7, "mixes['strength'] *= 145", "same_shape"),
@@ -140,6 +142,16 @@ def test_a_column_that_was_made_wrongly_is_charged_once():
     assert lost(judged(3, ARRAYS, **cells)) == ["quadratic"]
 
 
+def model_answers_with(number, old, new):
+    cells = (cell for cell in week_number(number).assignment if cell.question and cell.cell_type == "code")
+    return {cell.question: cell.source.replace(old, new) for cell in cells}
+
+
+@pytest.mark.parametrize(("term", "charged"), [("0", "slag_f"), ("water", "same_shape")])
+def test_a_change_to_every_formula_is_charged_once_on_any_rows(term, charged):
+    assert lost(judged(7, **model_answers_with(7, "strength ~ ", f"strength ~ {term} + "))) == [charged]
+
+
 def test_missing_terms_do_not_excuse_an_overall_f():
     cells = {
         "additive": "additive = cw.fit('recovery ~ I(temp**2) + I(time**2)', batches)",
@@ -184,6 +196,34 @@ def test_a_missing_covariance_is_charged_once():
 def test_a_missing_covariance_is_not_excused_by_another_slip():
     cells = NO_COVARIANCE | {"slope_interval": "slope_interval = np.add(band(110, True), [-0.4, 0.4])"}
     assert lost(judged(7, BAND, **cells)) == ["slope_interval", "ash_bound"]
+
+
+@pytest.mark.parametrize("use_t", [True, False])
+def test_robust_errors_where_none_were_asked_for_are_charged_once(use_t):
+    first = f"def fit(terms): return sm.OLS.from_formula(terms, workers).fit(cov_type='HC3', use_t={use_t})"
+    cells = {
+        "quadratic": "quadratic = fit('np.log(wage + 1) ~ educ + I(educ**2)')",
+        "cubic_p": "cubic_p = fit('np.log(wage + 1) ~ educ + I(educ**2) + I(educ**3)').pvalues.iloc[-1]",
+        "experience_f": None,
+        "curve_plot": """
+grid = pd.DataFrame({"educ": np.linspace(workers.educ.min(), workers.educ.max(), 100)})
+band = quadratic.get_prediction(grid).summary_frame()[["mean", "mean_ci_lower", "mean_ci_upper"]]
+_, curve_plot = plt.subplots()
+curve_plot.scatter(workers.educ, quadratic.model.endog)
+curve_plot.plot(grid.educ, band)
+curve_plot.set(xlabel="education", ylabel="wage")""",
+    }
+    found = judged(3, first, **cells)
+    assert lost(found) == ["cubic_p"]
+    assert found["curve_plot"].repeats == "cubic_p"
+
+
+def test_a_model_that_keeps_no_data_shows_its_rows_through_its_fits():
+    marker, outcomes = Marker(week_number(8).truth("a")), []
+    for question, answer in answers(8, AVERAGED):
+        given = EquationAnswer(fits=[answer]) if question.name == "additive" else answer
+        outcomes.append(marker.judge(question, given).diagnosis.outcome)
+    assert outcomes == ["wrong", *["right"] * (len(outcomes) - 1)]
 
 
 TYPED = {

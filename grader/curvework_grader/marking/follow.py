@@ -13,7 +13,7 @@ from ..keys.declare import CodeQuestion
 from ..keys.load import KeyFault, Truth, blaming
 from .causes import printed
 from .causes.data import Changes, changes_shown_by
-from .causes.habits import Reworking, habits_of_reading, habits_shown_by
+from .causes.habits import Reworking, common_habits, habits_shown_by
 from .routes import Route, Routes
 
 RIGHT = Diagnosis("right")
@@ -72,8 +72,9 @@ class Marker:
         cause = route.computed.answers.cause_of(found.slip.name) if found.slip else None
         judgement = Judgement(found, route.slips, cause=cause)
         charged = [each for each in self._before(question) if each.charged]
-        for search, first in itertools.product((self._on_changed_data, self._by_a_habit), charged):
-            other = self._attempt(partial(search, first, question, answer))
+        searches = [partial(way, first) for way in (self._on_changed_data, self._by_its_terms) for first in charged]
+        for search in [*searches, partial(self._by_a_common_habit, charged)] if charged else []:
+            other = self._attempt(partial(search, question, answer))
             if other and other.diagnosis.outcome == "right":
                 return other
             if other and not judgement.diagnosis.slip and other.diagnosis.credit >= found.credit:
@@ -109,14 +110,18 @@ class Marker:
         named = Diagnosis("wrong", printed.MESSAGE, printed.slip(route), credit=found.credit)
         return Judgement(named, route.slips, cause=printed.TYPED)
 
-    def _by_a_habit(self, first: Marked, question: CodeQuestion, answer: Answer) -> Judgement | None:
+    def _by_its_terms(self, first: Marked, question: CodeQuestion, answer: Answer) -> Judgement | None:
         for habit in habits_shown_by(self._routes, first.question, question):
             if route := self._reworking.matching(habit, question, answer):
                 return _again(first, route.slips) if habit.is_a_slip else Judgement(RIGHT, route.slips)
-        for habit in habits_of_reading(each.answer for each in self._before(question)):
-            route = self._reworking.matching(habit, question, answer)
-            if route and self._reworking.matching(habit, first.question, first.answer):
-                return _again(first, route.slips)
+        return None
+
+    def _by_a_common_habit(self, charged: list[Marked], question: CodeQuestion, answer: Answer) -> Judgement | None:
+        matching = self._reworking.matching
+        for habit in common_habits(self._routes, (each.answer for each in self._before(question)), question):
+            if route := matching(habit, question, answer):
+                for first in (each for each in charged if matching(habit, each.question, each.answer)):
+                    return _again(first, route.slips)
         return None
 
     def _on_changed_data(self, first: Marked, question: CodeQuestion, answer: Answer) -> Judgement | None:

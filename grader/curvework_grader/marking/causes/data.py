@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from curvework.answers.kinds.model import ModelAnswer, Rows
+from curvework.answers.kinds.model import EquationAnswer, ModelAnswer, Rows
 from curvework.answers.numerics import Array, Fit, Terms
 from curvework.answers.plain import Answer
 
@@ -28,17 +28,23 @@ MOST_VALUES_TRIED = 200  # in place of a list's own
 def changes_shown_by(truth: Truth, shown: Sequence[tuple[CodeQuestion, Answer]]) -> Iterator[Changes]:
     """What might explain the last of these answers. A rescaled column shows in a model that was right, too."""
     charged, last = shown[-1]
-    models = [answer for _, answer in shown if isinstance(answer, ModelAnswer)]
+    models = [model for _, answer in shown for model in _fits_of(answer)]
     true = truth[charged.name].value
     for name in sorted(truth.key.needed_by(charged.name) - truth.key.steps.keys()):
         given = truth.data[name]
-        if isinstance(last, ModelAnswer) and isinstance(true, Terms):
-            if isinstance(given, pd.DataFrame) and true.n <= 2 * len(last.response) < 2 * len(given):
-                yield from ({name: each} for each in (*_some_rows(given, last, true), *_averaged(given, last)))
+        for model in _fits_of(last) if isinstance(true, Terms) else ():
+            if isinstance(given, pd.DataFrame) and true.n <= 2 * len(model.response) < 2 * len(given):
+                yield from ({name: each} for each in (*_some_rows(given, model, true), *_averaged(given, model)))
             if _is_a_short_list(given):
-                yield from ({name: each} for each in _retyped(truth, name, charged, last))
+                yield from ({name: each} for each in _retyped(truth, name, charged, model))
         if isinstance(given, pd.DataFrame):
             yield from _rescaled(truth.data, name, models)
+
+
+def _fits_of(answer: Answer) -> list[ModelAnswer]:
+    if isinstance(answer, EquationAnswer):
+        return answer.fits
+    return [answer] if isinstance(answer, ModelAnswer) else []
 
 
 def _numeric(table: pd.DataFrame) -> dict[Any, Array]:
@@ -110,7 +116,9 @@ def _rescaled(data: Mapping[str, Any], name: str, models: list[ModelAnswer]) -> 
 def _on_scales(table: pd.DataFrame, scales: dict[Any, Scale]) -> pd.DataFrame:
     changed = table.copy()
     for name, scale in scales.items():
-        changed[name] = scale(table[name].to_numpy(float, na_value=np.nan))
+        values = scale(table[name].to_numpy(float, na_value=np.nan))
+        whole = np.allclose(values, values.round(), rtol=0, atol=1e-9)  # a key may need whole numbers to stay so
+        changed[name] = values.round().astype(np.int64) if whole else values
     return changed
 
 

@@ -104,13 +104,6 @@ class Errors(Habit):
         return replace(fit, given_covariance=fit.covariance, redundant=ENDLESS_DF) if self.z else fit
 
 
-def habits_of_reading(answers: Iterable[Answer]) -> Iterator[Habit]:
-    """Habits that show in no model, so an answer must be found to have been charged for one."""
-    yield from (NoCovariance(), Errors(z=True), Errors("classical"))
-    used = {(each.cov_type, not each.use_t) for each in answers if isinstance(each, ModelAnswer)}
-    yield from (Errors(kind, z) for kind, z in sorted(used) if kind in ROBUST)
-
-
 @dataclass(frozen=True, eq=False)
 class _Lacking(Fit):
     """A key may ask for a term that this student's models lack, if only to work out a mistake."""
@@ -167,6 +160,13 @@ class AsIfRight(Habit):
         return fit
 
 
+def common_habits(routes: Routes, answers: Iterable[Answer], later: CodeQuestion) -> Iterator[Habit]:
+    """Habits that need not show in any model, so an answer must be found to have been charged for one."""
+    yield from (NoCovariance(), Errors(z=True), Errors("classical"), _no_intercept(_responses(routes, later)))
+    used = {(each.cov_type, not each.use_t) for each in answers if isinstance(each, ModelAnswer)}
+    yield from (Errors(kind, z) for kind, z in sorted(used) if kind in ROBUST)
+
+
 def habits_shown_by(routes: Routes, charged: CodeQuestion, later: CodeQuestion) -> Iterator[Habit]:
     """How a wrong model, if it was a real attempt, differs from the one asked for."""
     true, own = routes.truth[charged.name].value, routes.own.get(charged.name)
@@ -176,15 +176,33 @@ def habits_shown_by(routes: Routes, charged: CodeQuestion, later: CodeQuestion) 
         return
     asked = theirs.used(true.design)
     left_out, put_in = beyond(asked, theirs.design), beyond(theirs.design, asked)
-    responses = [theirs.y, true.y]
-    if isinstance(wanted := routes.truth[later.name].value, Fit):
-        responses.append(wanted.y)
+    responses = _responses(routes, later)
     if 0 < max(len(left_out.T), len(put_in.T)) <= MOST_TERMS_CHANGED:
         yield OtherTerms(left_out, put_in, responses)
+        for table in routes.frames if theirs.rows is not None else ():  # a later model may have all of the rows
+            whole = table.select_dtypes("number").to_numpy(float, na_value=np.nan)
+            with contextlib.suppress(IndexError):
+                picks = [[_position(whole[theirs.rows], each) for each in some.T] for some in (left_out, put_in)]
+                yield OtherTerms(whole[:, picks[0]], whole[:, picks[1]], responses)
     if not theirs.has_intercept and true.has_intercept and len(left_out.T) + len(put_in.T) > 1:
-        yield OtherTerms(np.ones((theirs.n, 1)), np.empty((theirs.n, 0)), responses)
+        yield _no_intercept(responses)
     if asked.shape == theirs.design.shape and not np.allclose(asked, theirs.design):
         yield AsIfRight(theirs.design, _in_the_order_of(theirs.design, asked))
+
+
+def _no_intercept(responses: list[Array]) -> Habit:
+    return OtherTerms(np.ones((1, 1)), np.empty((1, 0)), responses)
+
+
+def _responses(routes: Routes, last: CodeQuestion) -> list[Array]:
+    """Those of the models asked for so far, and of the student's own."""
+    asked = [routes.truth[name].value for name in (*routes.own, last.name)]
+    own = [each.computed.value for values in routes.own.values() for each in values]
+    return [each.y for each in (*asked, *own) if isinstance(each, Fit)]
+
+
+def _position(design: Array, column: Array) -> int:
+    return int(np.flatnonzero(_equal_to(design, column))[0])
 
 
 def _equal_to(design: Array, column: Array) -> NDArray[np.bool_]:
