@@ -78,8 +78,13 @@ class _Mending:
         return is_option or self._first[question].outcome in ("wrong", "partial")
 
     def _judged(self, questions: set[str]) -> list[Verdict]:
-        """The whole notebook is judged with its second tries in place, so that slips are still followed through."""
-        outcomes: dict[Piece, Outcome] = {}
+        """Judged alone, which is quick, unless an answer that the key has not yet seen may repeat an earlier slip."""
+        others = (test for question, test in self._sections.tests.items() if question not in self._tries)
+        alone = self._with_tries(questions, {self._ran.cell_of(test).piece: NOTHING for test in others})
+        unseen = (v for v in alone if self._first[v.question or ""].outcome not in ("wrong", "partial"))
+        return self._with_tries(questions, {}) if any(v.outcome in ("wrong", "partial") for v in unseen) else alone
+
+    def _with_tries(self, questions: set[str], outcomes: dict[Piece, Outcome]) -> list[Verdict]:
         for question, tried in self._tries.items():
             test = self._sections.tests[question]
             outcomes |= {cell.piece: NOTHING for cell in self._ran.work_for(test)}

@@ -48,6 +48,12 @@ STUDENTS = {
         'workers["e2"] = workers.educ**2\nquadratic = fitted()',
         "f_change": 'f_change = quadratic.tvalues["e2"] ** 2',
     },
+    "slip-behind-a-crash": {
+        "linear": 'linear = cw.fit("np.log10(wage + 1) ~ educ", workers)',
+        "quadratic": None,
+        "with_experience": 'print(quadratic.nobs)\n'
+        'with_experience = cw.fit("np.log10(wage + 1) ~ poly(educ, 2) + poly(exper, 2)", workers)',
+    },
     "cut-short": {
         "quadratic": 'quadratic = cw.fit("log(wage + 1) ~ educ + I(educ**2)", workers\nfit = quadratic.rsquared',
         "r2_change": "r2_change = fit - linear.rsquared",
@@ -105,6 +111,10 @@ def test_a_typo_in_a_helper_costs_once_and_later_code_keeps_its_own_terms(graded
 def test_a_second_slip_is_still_charged(graded):
     assert lost(graded, "two-slips") == {"quadratic": "crashed", "r2_change": "whole-r2", "experience_f": "wrong"}
     assert lost(graded, "two-typos") == {"quadratic": "crashed", "r2_change": "crashed"}
+
+
+def test_a_slip_that_recurs_in_the_second_run_is_charged_once(graded):
+    assert lost(graded, "slip-behind-a-crash") == {"linear": "base-ten", "quadratic": "unanswered"}
 
 
 def test_feedback_blames_the_cell_at_fault_and_no_other(graded):
