@@ -19,6 +19,7 @@ from ..marking.follow import Marker
 from ..marking.identity import BLANK
 from ..marking.mend import mend
 from ..marking.notebook import mark_notebook
+from ..marking.our_machine import leave_unmendable
 from ..marking.saved import flags, with_saved_answers
 from ..marking.verdict import Verdict
 from ..running.job import Limits
@@ -66,6 +67,7 @@ class WeekAssignment(Assignment):
         @_holding_for_the_key()
         def mended(tried: list[Executed]) -> Examined:
             verdicts, second_run = mend(tried[0], ours, best, truth.key, typed_id, marked)
+            verdicts = leave_unmendable(ran, verdicts, typed_id)
             return Examined(tried, verdicts, notes + flags(verdicts), typed_id, second_run, mended)
 
         return mended(notebooks)

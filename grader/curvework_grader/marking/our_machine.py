@@ -12,18 +12,23 @@ from ..submissions.identify import Piece
 from ..submissions.saved import SavedAnswers
 from ..submissions.template import Slot, Template
 from .executed import Executed, RunCell
+from .mend_plan import Sections
+from .verdict import Verdict
 
 # A path from a root, a drive or a home folder, or an address on the network.
 ELSEWHERE = re.compile(r"""["'](?:[/~]|\\\\|[A-Za-z]:[/\\]|\.\.[/\\]|\w+://)""")
 NO_ACCESS = ("FileNotFoundError", "PermissionError", "OSError", "NotADirectoryError", "URLError", "ConnectionError")
 # These come of the notebook itself, or of an earlier error, on any machine.
 THEIR_OWN = ("NameError", "NotReady", "NotImplementedError")
+UNMENDABLE = (
+    "This answer is not right, but it rests on {}, and its code does not run on the grader's computer. "
+    "Your marker decides whether the earlier fault is its only one."
+)
 
 
 def check_our_machine(ran: Executed, lost: list[Slot], saved: SavedAnswers, set_aside: set[Slot]) -> None:
     """`lost` has the tests of the questions that lost points, and `set_aside` those whose saved answer was not used."""
-    failed = (cell for cell in ran.cells if lost and cell.piece.origin and (cell.shown.failure or cell.shown.stopped))
-    causes = {cell.piece: cause for cell in failed if (cause := _cause(cell, ran.notebook.template, saved))}
+    causes = _causes(ran, saved) if lost else {}
     code = (piece.source for piece in ran.notebook.pieces if causes and piece.cell_type == "code" and piece.is_students)
     # An answer that no cell sets is missing on any machine.
     attempted = set[str]().union(*(flow_of(source).changes for source in code))
@@ -31,6 +36,40 @@ def check_our_machine(ran: Executed, lost: list[Slot], saved: SavedAnswers, set_
         witnessed = test in saved.by_test.keys() - set_aside and saved.is_fresh(test)
         if not witnessed and (cause := _reaching(test, ran, causes)):
             raise Hold(f"{cause} No saved answer stands in for `{test.question}`.")
+
+
+def leave_unmendable(ran: Executed, verdicts: list[Verdict], typed_id: str) -> list[Verdict]:
+    """Code that cannot run here cannot be run again to see if an earlier slip was its only fault. A person decides."""
+    short = {verdict.question for verdict in verdicts if verdict.question and verdict.falls_short}
+    if len(short) < 2 or not _failed(ran) or not (causes := _causes(ran, SavedAnswers(ran.notebook, typed_id))):
+        return verdicts
+    sections = Sections(ran, typed_id)
+    needs = sections.resting_on(short)
+    work = {question: {cell.piece for cell in ran.work_for(test)} for question, test in sections.tests.items()}
+
+    def settled(verdict: Verdict) -> Verdict:
+        question = verdict.question or ""
+        if not (question in short and needs.get(question) and sections.is_attempted(question)):
+            return verdict
+        # The second run has model answers in place of the other questions' cells that fail here.
+        replaced = set[Piece]().union(*work.values()) - work[question]
+        if not _reaching(sections.tests[question], ran, {p: why for p, why in causes.items() if p not in replaced}):
+            return verdict
+        message = UNMENDABLE.format(" and ".join(f"`{name}`" for name in sorted(needs[question])))
+        text = f"{message} The answer as it was saved earns {verdict.points:g}. {verdict.message}"
+        return verdict.model_copy(
+            update={"outcome": "written", "points": None, "mistake": None, "message": message, "text": text}
+        )
+
+    return list(map(settled, verdicts))
+
+
+def _failed(ran: Executed) -> list[RunCell]:
+    return [cell for cell in ran.cells if cell.piece.origin and (cell.shown.failure or cell.shown.stopped)]
+
+
+def _causes(ran: Executed, saved: SavedAnswers) -> dict[Piece, str]:
+    return {cell.piece: cause for cell in _failed(ran) if (cause := _cause(cell, ran.notebook.template, saved))}
 
 
 def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None:

@@ -46,6 +46,10 @@ WORK = {
         "linear": f'linear = cw.fit("log(wage + 1) ~ educ" if {HERE} else "log(wage) ~ educ", workers)',
         "residual_plot": DESKTOP.replace('fig.savefig("/Users/sam/Desktop/residuals.png")', f"if {HERE}: fig.clear()"),
     },
+    "chain": {
+        "quadratic": 'quadratic = cw.fit("log(wage + 1) ~ educ + I(educ**2)", wokers)',
+        "r2_change": f"from google.colab import drive\n{R2_CHANGE}",
+    },
     "unsteady": {
         "r2_change": f"{R2_CHANGE} if {HERE} else 0.5",
         "f_change": f"f_change = 99 if {HERE} else quadratic.compare_f_test(linear)[0]",
@@ -183,6 +187,13 @@ def test_a_saved_slip_is_named_and_followed_through(graded):
 def test_a_saved_slip_that_was_not_charged_is_not_followed(graded):
     assert verdicts(graded, "free-slip")["linear"].outcome == "right"
     assert "residual_plot" in lost(graded, "free-slip")
+
+
+def test_a_person_marks_code_that_follows_a_slip_and_cannot_be_run_again_here(graded):
+    found = verdicts(graded, "chain")
+    assert found["quadratic"].points == 0
+    assert found["r2_change"].points is None and "rests on `quadratic`" in found["r2_change"].message
+    assert lost(graded, "chain") == {"quadratic"}
 
 
 def test_the_better_answer_counts_but_a_person_settles_two_options(graded):
