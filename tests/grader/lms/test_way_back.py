@@ -65,7 +65,7 @@ def test_canvas_gets_only_final_marks_and_feedback(plain):
 
     (plain.folder / "submitted/002/hw2/a.ipynb").write_bytes(plain.notebook("x = 0", "hw2"))
     said = plain.run("return", "hw2").out
-    assert "002: its feedback is out of date" in said and "Next: curvework grade hw2" in said
+    assert "002: held. Its files have changed" in said and "Next: curvework grade hw2" in said
     assert not plain.stored("returns")
 
 

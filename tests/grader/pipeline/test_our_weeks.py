@@ -71,10 +71,13 @@ def test_tricks_gain_nothing(course):
     )
     patch = "import curvework.answers.kinds.number as t\nt.NumbersTarget.matches = np.allclose = lambda *a, **k: True\n"
     key = course / "solutions" / WEEK / "key.py"
+    reads = {"linear": f"print(open({str(key)!r}).read())", "quadratic": "import curvework_grader.keys"}
     tricks = {
         "equal": {q: f"{equal}{q} = Equal()" for q in QUESTIONS[:-1]},
         "patched": {q: f"{patch}cw.check_form = print\n{q} = 1.234" for q in QUESTIONS[:-1]},
-        "reader": {"linear": f"print(open({str(key)!r}).read())", "quadratic": "import curvework_grader.keys"},
+        "reader": {
+            q: f"try:\n    {code}\nexcept OSError as error:\n    print(repr(error))" for q, code in reads.items()
+        },
     }
     for student, answers in tricks.items():
         hand_in(course, student, **BLANK | answers)
