@@ -167,7 +167,12 @@ def ols(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
 def least_squares(y: ArrayLike, *columns: ArrayLike, intercept: bool = True) -> Fit:
     """As `ols`, for algebra that no student's habit should alter."""
     response = floats(y)
-    rows = [np.ones(len(response))] * intercept + [floats(each).T for each in columns]
+    try:
+        rows = [np.ones(len(response))] * intercept + [floats(each).T for each in columns]
+    except ValueError as error:
+        raise ValueError(
+            f'a column is not numbers. Give a category as 0 and 1, as in area == "town" ({error})'
+        ) from None
     augmented = np.vstack([*rows, response]).T  # laid out as LAPACK wants it
     size = augmented.shape[1] - 1
     design = augmented[:, :size].copy(order="F")

@@ -144,7 +144,8 @@ class TableForm(RoundedForm):
             if len(unnamed) != found.count(None) or (
                 numbered and not words and index.equals(pd.RangeIndex(len(index)))
             ):
-                raise Misshapen(f"a table whose rows have no label: put {_listed(self.by)} in a column or the index")
+                lacking = _listed([name for name, at in zip(self.by, found, strict=True) if at is None])
+                raise Misshapen(f"a table whose rows have no label for {lacking}: put it in a column or the index")
             found = [unnamed.pop(0) if at is None else at for at in found]
         unused = [column for at, column in enumerate(spare, len(levels)) if at not in found]
         return [sources[at] for at in found if at is not None], unused
