@@ -40,6 +40,14 @@ def _again(first: Marked, follows: frozenset[str], message: str = "") -> Judgeme
     return Judgement(replace(RIGHT, message=message), follows | {first.question.name}, first.question.name)
 
 
+def _may_share_a_habit(first: Marked, question: CodeQuestion, found: Diagnosis) -> bool:
+    """Two mistakes that the key names differently are two slips, unless a plot was named for just a part of it."""
+    kinds, one, other = {first.question.form.kind, question.form.kind}, first.diagnosis.slip, found.slip
+    if "choice" in kinds:
+        return False
+    return not (one and other) or one.name == other.name or "plot" in kinds
+
+
 class Marker:
     def __init__(self, truth: Truth, on_given_data: bool = True) -> None:
         self.truth = truth
@@ -56,7 +64,7 @@ class Marker:
         """
         found, route = self._routes.diagnose(question, answer)
         judgement = Judgement(found, route.slips)
-        if found.outcome == "wrong":
+        if found.outcome == "wrong" and may_be_charged:
             judgement = self._by_its_cause(question, answer, found, route)
         final = judgement.diagnosis
         if final.outcome == "right" or (final.outcome == "wrong" and may_be_charged):
@@ -73,14 +81,17 @@ class Marker:
         judgement = Judgement(found, route.slips, cause=cause)
         charged = [each for each in self._before(question) if each.charged]
         searches = [partial(way, first) for way in (self._on_changed_data, self._by_its_terms) for first in charged]
-        for search in [*searches, partial(self._by_a_common_habit, charged)] if charged else []:
+        if alike := [each for each in charged if _may_share_a_habit(each, question, found)]:
+            searches.append(partial(self._by_a_common_habit, alike))
+        for search in searches:
             other = self._attempt(partial(search, question, answer))
             if other and other.diagnosis.outcome == "right":
                 return other
             if other and not judgement.diagnosis.slip and other.diagnosis.credit >= found.credit:
                 judgement = other  # a second slip, on top of the first
         # A part of a plot can match a named mistake, where the rest is off only by rounding.
-        worth_a_look = not judgement.diagnosis.slip or (question.form.kind == "plot" and charged)
+        has_typed = any(each.cause == printed.TYPED for each in charged)
+        worth_a_look = not judgement.diagnosis.slip or (question.form.kind == "plot" and has_typed)
         if worth_a_look and (typed := self._attempt(partial(self._as_typed, question, answer, found))):
             return self._once(typed, charged)
         return self._once(judgement, charged)
@@ -146,21 +157,29 @@ class Marker:
         if self._on_given_data and not by_chance and first not in self._on_their_data:
             found = self._on_their_data[first] = []
             shown = [(each.question, each.answer) for each in (*self._before(first.question), first)]
-            for changes in changes_shown_by(self.truth, shown):
+            for changes in changes_shown_by(self.truth, shown, named=bool(first.diagnosis.slip)):
                 marker = Marker(Truth(self.truth.key, {**self.truth.data, **changes}), on_given_data=False)
-                there = self._attempt(partial(marker._after, self, first.question, first.answer))
+                there = self._attempt(partial(marker._at_face_value, self, first))
                 if there and (
                     there.diagnosis.outcome == "right" or (there.diagnosis.slip and not first.diagnosis.slip)
                 ):
                     found.append((changes, marker))
         return self._on_their_data.get(first, [])
 
+    def _at_face_value(self, original: "Marker", marked: Marked) -> Judgement:
+        self._catch_up(original, marked.question)
+        found, route = self._routes.diagnose(marked.question, marked.answer)
+        return Judgement(found, route.slips)
+
     def _after(self, original: "Marker", question: CodeQuestion, answer: Answer) -> Judgement:
-        """Judges an answer here, having caught up with those that `original` judged before it."""
+        self._catch_up(original, question)
+        return self.judge(question, answer)
+
+    def _catch_up(self, original: "Marker", question: CodeQuestion) -> None:
+        """Judges here the answers that `original` judged before this question."""
         for each in original._before(question):
             if each.question.name in self._marked:
                 mine = self._marked[each.question.name]
                 self._marked[each.question.name] = replace(mine, charged=mine.charged and each.charged)
             else:
                 self._attempt(partial(self.judge, each.question, each.answer, each.charged))
-        return self.judge(question, answer)

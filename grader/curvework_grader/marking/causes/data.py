@@ -25,8 +25,11 @@ LONGEST_LIST = 12
 MOST_VALUES_TRIED = 200  # in place of a list's own
 
 
-def changes_shown_by(truth: Truth, shown: Sequence[tuple[CodeQuestion, Answer]]) -> Iterator[Changes]:
-    """What might explain the last of these answers. A rescaled column shows in a model that was right, too."""
+def changes_shown_by(truth: Truth, shown: Sequence[tuple[CodeQuestion, Answer]], named: bool) -> Iterator[Changes]:
+    """What might explain the last of these answers. A rescaled column shows in a model that was right, too.
+
+    Right work often centres a column, so that is not put forward for an answer that the key has `named`.
+    """
     charged, last = shown[-1]
     models = [model for _, answer in shown for model in _fits_of(answer)]
     true = truth[charged.name].value
@@ -37,7 +40,7 @@ def changes_shown_by(truth: Truth, shown: Sequence[tuple[CodeQuestion, Answer]])
                 yield from ({name: each} for each in (*_some_rows(given, model, true), *_averaged(given, model)))
             if _is_a_short_list(given):
                 yield from ({name: each} for each in _retyped(truth, name, charged, model))
-        if isinstance(given, pd.DataFrame):
+        if isinstance(given, pd.DataFrame) and not named:
             yield from _rescaled(truth.data, name, models)
 
 
