@@ -79,7 +79,9 @@ def _by_ids(rows: Rows) -> dict[str, Person]:
 def _is_in_doubt(person: Person, rows: Rows, claimed: dict[str, set[str]], known: People) -> bool:
     by_ids, namesakes = _by_ids(rows), rows.get("name", [])
     if not by_ids:  # they would leave just as somebody of their name joins
-        return person.enrolment == "enrolled" and any(not claimed.get(row.id) for row in namesakes)
+        return person.enrolment == "enrolled" and any(
+            not claimed.get(row.id) and row.id not in person.former_ids for row in namesakes
+        )
     if len(by_ids) > 1:
         return True
     (row,) = by_ids.values()

@@ -2,18 +2,27 @@
 
 from datetime import UTC, datetime
 
-from ..files import read_folder
+from ..files import read_folder, write_atomically
 from ..records import folders
 from ..records.arrival import attempt_that_counts, in_zone, stamp_text
 from ..records.book import Book
 from ..records.journal import Change
-from ..records.receipts import Receipt, Timing
+from ..records.receipts import History, Receipt, Timing
 from ..submissions.files import LATE_MARKER, TIMESTAMP, work_digest
 from .contents import contents
 from .download import Attempt
-from .ordering import Outcome, judge
+from .ordering import Outcome, apart, judge
 
 LATE_TEXT = b"The LMS says that this is late, but not by how much.\n"
+
+
+def _with_news(before: Timing, now: Timing, overrule: bool = False) -> Timing:
+    """A worksheet from before the last hand-in has no news."""
+    facts: dict[str, object] = {"packed": max(before.packed or 0, now.packed or 0)}
+    if now.written and (overrule or not before.written or now.written.timestamp() >= before.written.timestamp()):
+        written = now.written if overrule else before.written or now.written
+        facts |= {"written": written, "untimed": False, "due": now.due, "draft": now.draft}
+    return before.model_copy(update=facts)
 
 
 class Filing:
@@ -53,8 +62,12 @@ class Filing:
                 if attempt is chosen and outcome in ("new", "replaced"):
                     change.receipts.append(self._bring(student, attempt, outcome, turn))
                     change.arrived.append((self._week, student))
+                elif attempt is chosen and known:
+                    change.receipts += self._refreshed(attempt, known, history)
                 elif attempt is chosen and outcome == "unchanged":
-                    change.receipts += self._updated(student, attempt, known, turn)
+                    if attempt.timing.written or attempt.serial or self._source != "plain":
+                        timing = _with_news(self._book.deadlines.timing(student), attempt.timing)
+                        change.receipts.append(self._receipt(student, attempt, timing, turn))
                 elif not known:
                     folders.keep(
                         self._course, self._week, student, self._stamped(attempt, attempt.timing, attempt.late)
@@ -72,26 +85,27 @@ class Filing:
     def _inherited(self, student: str, own: Timing) -> tuple[Timing, bool]:
         """A copy that came by hand stands in for the work that it replaces, with that work's time."""
         work = work_digest(read_folder(self._course.path("submitted", self._week, student)))
-        arrival = self._book.deadlines.arrival(student, self._book.decisions.get((student, work), {}).get("handed-in"))
+        arrival = self._book.arrival(student, work)
         if arrival.written or arrival.late:
             self.notes.append(f"{student}: the new copy keeps the time of the work that it replaces.")
         facts = {"written": arrival.written, "untimed": not (arrival.known or arrival.late), "packed": own.packed}
         facts |= {"borrowed": True, "imported": None}
         return self._book.deadlines.timing(student).model_copy(update=facts), arrival.late
 
-    def _updated(self, student: str, attempt: Attempt, known: Receipt | None, turn: int) -> list[Receipt]:
-        """The same work again, perhaps with more that is known about it."""
-        before, now = self._book.deadlines.timing(student), attempt.timing
-        if known is None and not now.written and not attempt.serial and self._source == "plain":
+    def _refreshed(self, attempt: Attempt, known: Receipt, history: History) -> list[Receipt]:
+        """The same attempt again. What a newer download says of it holds too for a copy that stands in for it."""
+        later = [each for each in history if each.taken > known.taken]
+        is_older = apart(attempt.timing, known.timing) < 0 and not self._latest
+        if not known.taken or is_older or not all(each.timing.borrowed for each in later):
             return []
-        timing = before.model_copy(update={"packed": max(before.packed or 0, now.packed or 0)})
-        if now.written:
-            # Last week's download with today's worksheet must not give old work the time of new.
-            facts = {"written": now.written if self._latest else before.written or now.written, "untimed": False}
-            timing = timing.model_copy(update=facts | {"due": now.due, "draft": now.draft})
-        if known is None:
-            return [self._receipt(student, attempt, timing, turn)]
-        return [known.model_copy(update={"timing": timing})] * (timing != known.timing)
+        if attempt.serial:  # Canvas changes its mind when a deadline moves
+            marker = self._course.path("submitted", self._week, known.student_id) / LATE_MARKER
+            if attempt.late:
+                write_atomically(marker, LATE_TEXT)
+            else:
+                marker.unlink(missing_ok=True)
+        timings = ((each, _with_news(each.timing, attempt.timing, self._latest)) for each in (known, *later))
+        return [each.model_copy(update={"timing": timing}) for each, timing in timings if timing != each.timing]
 
     def _stamped(self, attempt: Attempt, timing: Timing, late: bool) -> dict[str, bytes]:
         if timing.written:

@@ -11,11 +11,12 @@ from ..records.book import Book
 from ..records.journal import Change, record
 from ..records.opening import open_gradebook
 from ..records.people import People
-from ..records.receipts import in_use, signature_of
+from ..records.receipts import in_use, signature_of, withdrawn
 from ..records.renaming import rival_week
 from ..submissions.submission import read_submission
 from .archive import open_archive
 from .contents import contents
+from .corrections import merge_doubles
 from .download import Download
 from .filing import Filing
 from .ordering import Outcome
@@ -47,6 +48,7 @@ def take_in(
         raise CourseError(f"{option} download. Give that after WEEK.")
     if archive and archive.is_dir() and course.folder.is_relative_to(archive.resolve()):
         raise CourseError(f"{archive} holds the course itself. Give the download, or nothing to grade what is here.")
+    merge_doubles(course)
     if not (archive or course.exchange):
         return None
     with contextlib.ExitStack() as stack:
@@ -75,8 +77,10 @@ def call_on_time(assignment: Assignment) -> list[str]:
     """Take a TA's word for the work whose download gave no time. Returns whose it is."""
     course = assignment.course
     with course.locked(), open_gradebook(course) as gradebook:
-        used = filter(None, map(in_use, Book(course, gradebook, assignment.name).deadlines.histories.values()))
-        vouched = [each.with_timing(untimed=False, imported=None) for each in used if each.timing.untimed]
+        book = Book(course, gradebook, assignment.name)
+        used = filter(None, map(in_use, book.deadlines.histories.values()))
+        untimed = (each for each in used if each.timing.untimed and each.student_id not in book.times_given)
+        vouched = [each.with_timing(untimed=False, imported=None) for each in untimed]
         record(course, gradebook.engine, Change(receipts=vouched))
     return [each.student_id for each in vouched]
 
@@ -123,6 +127,9 @@ def _store(book: Book, download: Download, known: People, remarks: dict[str, lis
     filing, doubtful = Filing(book, system.name, latest), []
     for account, own in accounts.items():
         student = placing.students[account]
+        gone = withdrawn(book.deadlines.histories.get(student, ()))
+        if not (own := [each for each in own if each.signature not in gone]):
+            continue
         if student in intake.outcomes:
             raise CourseError(f"{account} and another name in this download are both {student}. Remove one of them.")
         intake.outcomes[student] = (outcome := filing.weigh(student, own)) or "unchanged"
@@ -130,8 +137,8 @@ def _store(book: Book, download: Download, known: People, remarks: dict[str, lis
         intake.notes += [f"{student}: {remark}" for remark in dict.fromkeys(remarks[account])]
     if doubtful:
         raise CourseError(
-            f"This download has other work from {', '.join(doubtful[:10])} than the course has, and nothing says which "
-            "is the later, so nothing was taken in. If this download is the newer one, add --latest."
+            f"This download has other work, or another time, for {', '.join(doubtful[:10])}, and nothing says which is "
+            "the later, so nothing was taken in. If this download is the newer one, add --latest."
         )
     change = filing.stage()
     intake.notes += filing.notes

@@ -34,24 +34,28 @@ def judge(course: Course, week: str, student: str, source: str, attempt: Attempt
     work = without_stamps(contents(attempt))
     if work == without_stamps(read_folder(folder)) or (source == "exchange" and offered == present):
         return "unchanged"  # as when `nbgrader collect` was here first
+    kept = map(read_folder, earlier_folder(course, week, student).glob("*"))
+    by_hand = not (offered or attempt.serial) or (used and used.source == "plain" != source)
+    if by_hand and any(work == without_stamps(each) for each in kept):
+        return "older"
     if offered or attempt.serial:
         return "replaced"
-    if any(work == without_stamps(read_folder(each)) for each in earlier_folder(course, week, student).glob("*")):
-        return "older"
-    return "older" if last and _apart(attempt.timing, last.timing) < 0 else "replaced"
+    return "older" if last and apart(attempt.timing, last.timing) < 0 else "replaced"
 
 
 def _by_moodles_dates(new: Timing, last: Receipt, seen: Receipt | None, used: Receipt | None) -> Outcome | None:
     """A worksheet has the time of the last attempt, whichever download it goes with, so the files' dates count too."""
-    by_files, old = _apart(new, last.timing), last.timing
+    by_files, old = apart(new, last.timing), last.timing
     by_times = new.written.timestamp() - old.written.timestamp() if new.written and old.written else 0
-    if seen is last and not (by_files > 0 and by_times > 0):
+    if seen is last and by_times > 0 and by_files >= 0:
+        return "replaced" if by_files or old.draft else None
+    if seen is last:
         return "unchanged" if seen is used else "older"  # a copy that came by hand has replaced it
     if by_files * by_times < 0 or not (by_files or by_times or seen):
         return None
     return "replaced" if by_files + by_times > 0 else "older"
 
 
-def _apart(new: Timing, old: Timing) -> float:
+def apart(new: Timing, old: Timing) -> float:
     seconds = new.packed - old.packed if new.packed and old.packed else 0
     return seconds if abs(seconds) > CLEARLY_APART else 0

@@ -74,6 +74,7 @@ def import_roster(
                 changes.notes.append(f"{absent.id} is in the course but not on this list, and was kept.")
         moved = set(changes.renamed.values())
         people = [each for each in _with_own_ids_only(saved) if each.id in moved or each != known.by_id.get(each.id)]
+        _check_exceptions(course, known, people, changes.renamed)
         change = Change(renamed=changes.renamed, people=people, canvas_points=listed.canvas_points)
         record(course, gradebook.engine, change)
     return changes
@@ -104,6 +105,8 @@ def _matches(
     for person in known.by_id.values():
         found = [] if person.provisional else rows.find("own", person.id)
         found = found or rows.find("canvas", person.canvas_id) or rows.find("id", *person.ids)
+        if not found and person.enrolment != "unlisted":
+            found = rows.find("own", *(old for old in person.former_ids if known.called(old) == [person]))
         if not found and person.enrolment == "unlisted":
             found = rows.find("other", *person.ids, person.canvas_id)
             found = found or rows.find("canvas", *([] if person.provisional else [person.id, person.lms_user_id]))
@@ -163,6 +166,21 @@ def _check_ids_are_free(
                 f"{holders[0].name or 'another student'}, so nothing was changed. Choose another column with "
                 f"--id-column, or take the other out with `curvework roster --remove {holders[0].id}`."
             )
+
+
+def _check_exceptions(course: Course, known: People, changed: list[Person], renamed: dict[str, str]) -> None:
+    """An extension or an excusal must not pass to another student with the id that it was written under."""
+    kept = {student: person for student, person in known.by_id.items() if student not in renamed}
+    after = People((kept | {person.id: person for person in changed}).values())
+    for name, week in course.settings.weeks.items() if course.settings else ():
+        for written in (*week.extensions, *week.excused):
+            was, now = known.called(written), after.called(written)
+            if len(was) == len(now) == 1 and renamed.get(was[0].id, was[0].id) != now[0].id:
+                raise CourseError(
+                    f'course.toml has an extension or excusal for "{written}" in {name}, and this list gives that id '
+                    f"of {was[0].name or 'one student'} to {now[0].name or 'another'}, so nothing was changed. Name "
+                    "the student there by an id that stays theirs, or take the entry out until the list is imported."
+                )
 
 
 def filled_from(person: Person, earlier: Person) -> Person:

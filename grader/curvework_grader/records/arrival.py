@@ -58,10 +58,8 @@ def stamp_in(folder: Path) -> bytes:
     return b""
 
 
-def arrival_of(folder: Path, timing: Timing, zone: tzinfo, given: str | None = None) -> Arrival:
-    """A TA's word comes first, then a timestamp.txt that somebody else put there, and then the download's."""
-    if given:
-        return Arrival(datetime.fromisoformat(given))
+def arrival_of(folder: Path, timing: Timing, zone: tzinfo) -> Arrival:
+    """A timestamp.txt that somebody else put there comes before the download's time."""
     stamp = stamp_in(folder)
     if stamp.decode(errors="replace") not in timing.copies:
         try:

@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -96,9 +96,19 @@ class Book:
             kind: value for kind, value in self.decisions.get((student, work), {}).items() if kind.startswith("use")
         }
 
+    @cached_property
+    def times_given(self) -> dict[str, tuple[str, str]]:
+        """By student, the work whose time a TA gave, and that time."""
+        return {who: (work, own["handed-in"]) for (who, work), own in self.decisions.items() if "handed-in" in own}
+
+    def arrival(self, student: str, work: str) -> Arrival:
+        """A TA's time outlasts a mended file, unless the folder has a time of its own."""
+        own, (given_for, given) = self.deadlines.arrival(student), self.times_given.get(student, ("", ""))
+        return Arrival(datetime.fromisoformat(given)) if given and (given_for == work or not own.written) else own
+
     def read_facts(self) -> None:
         """Afresh, and before any transaction, which could shut this reading out."""
-        for name in ("deadlines", "decisions"):
+        for name in ("deadlines", "decisions", "times_given"):
             vars(self).pop(name, None)
             getattr(self, name)
 
@@ -180,7 +190,7 @@ class Book:
         result = Result.model_validate_json(stored.result) if stored else None
         status, reason = status_of(marks, result)
         decided = self.decisions.get((student, result.submission_digest), {}) if result else {}
-        arrival = self.deadlines.arrival(student, decided.get("handed-in"))
+        arrival = self.arrival(student, result.submission_digest if result else "")
         if result is None and arrival == Arrival() and work.timestamp:  # all that is left of what nbgrader graded
             arrival = Arrival(work.timestamp.replace(tzinfo=UTC))
         lateness = self.deadlines.lateness(student, arrival, self.penalties.apply, "accept" in decided)

@@ -79,7 +79,7 @@ def _convert_receipt(course: Course, row: Row) -> None:
     with contextlib.suppress(Hold):  # the gate holds it, and says why
         written = read_stamp(stamp, course.zone)
     if written and source in ("blackboard", "moodle"):
-        written = written.astimezone(course.zone).replace(tzinfo=None)
+        written = written.astimezone(course.zone if course.settings else UTC).replace(tzinfo=None)
     if files is not None:
         row["signature"] = signature_of(source, row["serial"], written, files)
     copies = (stamp.decode(errors="replace"),) if written else ()

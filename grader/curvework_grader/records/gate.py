@@ -1,23 +1,24 @@
 """The one gate for all that goes out. A mark passes only if it still follows from the facts; otherwise it is held."""
 
 import contextlib
-import json
 from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..assignments.basis import basis_of
-from ..course.dates import naive_utc, parse_moment
+from ..course.dates import parse_moment
 from ..errors import Hold
 from ..files import digest
 from ..marking.identity import Identities
 from ..submissions.files import disk_state, read_files, work_digest
-from .arrival import attempt_that_counts, inbound, read_stamp, stamp_in
+from .arrival import attempt_that_counts, inbound
 from .book import Book
 from .packages import forget_installed
-from .receipts import in_use
+from .receipts import in_use, withdrawn
 from .standing import Standing
+from .stock_marks import source_has_changed, work_has_changed
 
 GONE = "Its folder is no longer in submitted/. Put it back, or take its mark out with `curvework withdraw`."
 REVISED = "The key, notebook, data or settings have changed since it was graded"
@@ -30,6 +31,12 @@ def final_standings(book: Book) -> dict[str, Standing]:
     if all(each.status == "missing" for each in standings.values()) and not book.course.inbound:
         return standings
     return Gate(book).apply(standings)
+
+
+def _held(standing: Standing, reason: str, awaits_grading: bool = False) -> Standing:
+    return replace(
+        standing, status="held", reason=reason, penalties={}, acceptable=False, awaits_grading=awaits_grading
+    )
 
 
 class Gate:
@@ -45,17 +52,19 @@ class Gate:
                 identities.saw(each.student, each.result.typed_id)
         waiting = self._uncollected()
         passed = {s: self._passed(each, identities, s in waiting) for s, each in standings.items()}
+        for other, student in self._book.deadlines.people.doubles().items():
+            if other in passed and passed[other].status != "missing":
+                both = student in passed and passed[student].status != "missing"
+                remedy = "Set one's work aside with `curvework withdraw`, and run" if both else "Run"
+                reason = f"{other} is another id of {student}. {remedy} `curvework grade`."
+                passed |= {s: _held(passed[s], reason, not both) for s in (other, student) if s in passed}
         # Until the week is graded again, its maximum may be out of date too.
         if any(each.reason.startswith(REVISED) for each in passed.values()):
             passed |= {s: replace(each, awaits_grading=True) for s, each in passed.items() if each.status == "missing"}
         return passed
 
     def _passed(self, standing: Standing, identities: Identities, uncollected: bool) -> Standing:
-        def held(reason: str, awaits_grading: bool = False) -> Standing:
-            return replace(
-                standing, status="held", reason=reason, penalties={}, acceptable=False, awaits_grading=awaits_grading
-            )
-
+        held = partial(_held, standing)
         if uncollected:
             return held("The attempt that counts is still in the exchange. Run `curvework grade`.", True)
         if standing.status == "missing" or standing.awaits_grading:
@@ -109,29 +118,25 @@ class Gate:
             return bool(graded)
 
     def _outdated_by_nbgrader(self, standing: Standing) -> str | None:
-        """Of marks that stock nbgrader gave, the evidence is its executed copy of each notebook."""
-        folder, graded = self._folder(standing), self._course.path("autograded", self._week, standing.student)
-        with contextlib.suppress(Hold):
-            stamps = [read_stamp(stamp_in(each), self._course.zone) for each in (folder, graded)]
-            if stamps[0] and stamps[1] and naive_utc(stamps[0]) != naive_utc(stamps[1]):
-                return "It has been handed in again since nbgrader graded it"
-        for copy in graded.glob("*.ipynb"):
-            then, source = _graded_cells(copy), _graded_cells(self._course.path("source", self._week) / copy.name)
-            answers = _graded_cells(folder / copy.name)
-            for cell, (text, points, is_answer) in then.items():
-                if is_answer and cell in answers and answers[cell][0] != text:
-                    return "Its files have changed since nbgrader graded it"
-                if cell in source and source[cell][1] != points:
-                    return REVISED
-        return None
+        if work_has_changed(self._course, self._week, standing.student):
+            return "Its files have changed since nbgrader graded it"
+        return REVISED if source_has_changed(self._course, self._week, standing.student) else None
 
     def _other_owner(self, student: str) -> str | None:
-        """A corrected roster may show that work was placed with the wrong student."""
+        """A corrected roster, or a later download placed by it, may show that work is with the wrong student."""
         people, receipt = self._book.deadlines.people, in_use(self._book.deadlines.histories.get(student, ()))
-        if not receipt or receipt.source not in ("canvas", "blackboard"):
+        if not receipt or receipt.source not in ("canvas", "blackboard", "moodle"):
             return None
-        owners = [each.id for each in people.find("canvas" if receipt.source == "canvas" else "id", receipt.account)]
-        return owners[0] if owners and student not in owners else None
+        found = people.find("canvas" if receipt.source == "canvas" else "id", receipt.account)
+        owners = [each.id for each in found if receipt.source != "moodle"]  # its numbers last for one assignment
+        owners = owners or [self._last_placed[receipt.source, receipt.account]]
+        return None if student in owners else owners[0]
+
+    @cached_property
+    def _last_placed(self) -> dict[tuple[str, str], str]:
+        every = [each for own in self._book.deadlines.histories.values() for each in own]
+        every.sort(key=lambda each: each.timing.imported.timestamp() if each.timing.imported else 0)
+        return {(each.source, each.account): each.student_id for each in every}
 
     def _uncollected(self) -> set[str]:
         deadlines, attempts = self._book.deadlines, defaultdict[str, dict[datetime, str]](dict)
@@ -139,7 +144,9 @@ class Gate:
             with contextlib.suppress(ValueError):  # `grade` lists it
                 known = deadlines.people.called(name)
                 moment = parse_moment(written, abbreviations_of=self._course.zone)
-                attempts[known[0].id if len(known) == 1 else name][moment] = digest(path.name)
+                student, signature = known[0].id if len(known) == 1 else name, digest(path.name)
+                if signature not in withdrawn(deadlines.histories.get(student, ())):
+                    attempts[student][moment] = signature
         waiting = set()
         for student, own in attempts.items():
             counts = attempt_that_counts(self._course, own, deadlines.of(student))
@@ -154,15 +161,3 @@ class Gate:
                 behind = present is None or present < counts or (present != counts and present in own)
             waiting |= {student} if behind else set()
         return waiting
-
-
-def _graded_cells(path: Path) -> dict[str, tuple[str, float, bool]]:
-    """Each nbgrader cell's text and points, and whether it is an answer. Empty if the file cannot say."""
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        marked = [(cell, cell["metadata"].get("nbgrader")) for cell in json.loads(path.read_bytes())["cells"]]
-        return {
-            own["grade_id"]: ("".join(cell["source"]), float(own.get("points") or 0), bool(own.get("solution")))
-            for cell, own in marked
-            if own and "grade_id" in own
-        }
-    return {}

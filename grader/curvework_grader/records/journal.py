@@ -4,11 +4,13 @@ Each is one small file, written before anything moves. So the next command finis
 gradebook that was restored from a backup catches up with the folders.
 """
 
+import contextlib
 import secrets
+import sqlite3
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import Connection, Engine, delete, insert, select
+from sqlalchemy import Connection, Engine, bindparam, delete, insert, select
 
 from ..course.folder import Course
 from ..errors import CourseError
@@ -16,7 +18,7 @@ from ..files import write_atomically
 from . import folders, renaming
 from .people import Person, save_people
 from .receipts import Receipt, save_receipts
-from .tables import applied, canvas_columns
+from .tables import applied, canvas_columns, decisions
 
 # An entry's ending says how far its folders have got.
 BEGUN, CLEARED, DONE = ".begun", ".cleared", ".json"
@@ -34,12 +36,16 @@ class Change(BaseModel):
     canvas_points: dict[str, float] = {}
 
 
-def record(course: Course, engine: Engine, change: Change) -> None:
+def record(course: Course, engine: Engine, change: Change, undone_by: Path | None = None) -> None:
+    """`undone_by` is a copy of the gradebook that must not catch up with this change, if it is restored."""
     if change == Change():
         return
     with course.locked():
         number = max((int(entry.name[:6]) for entry in _entries(course)), default=0) + 1
         entry = course.journal / f"{number:06}-{secrets.token_hex(4)}{BEGUN}"
+        if undone_by:
+            with contextlib.closing(sqlite3.connect(undone_by)) as copy, copy:
+                copy.execute(f"insert into {applied.name} values (?)", [entry.stem])
         write_atomically(entry, change.model_dump_json(exclude_defaults=True))
         catch_up(course, engine)
 
@@ -95,6 +101,9 @@ def _apply(connection: Connection, change: Change) -> None:
     for step in renaming.in_two_steps(change.renamed):
         renaming.rename_students(connection, step)
     save_people(connection, change.people)
+    if arrived := [{"week": week, "student": student} for week, student in change.arrived]:
+        theirs = (decisions.c.assignment == bindparam("week"), decisions.c.student_id == bindparam("student"))
+        connection.execute(delete(decisions).where(*theirs, decisions.c.kind == "handed-in"), arrived)
     save_receipts(connection, change.receipts)
     if change.canvas_points:
         connection.execute(delete(canvas_columns))

@@ -137,9 +137,9 @@ class Deadlines:
         last = max(each.astimezone(UTC) for each in (week.due, *week.extensions.values(), *own))
         return max(week.solutions, last + timedelta(minutes=policy.grace_minutes if policy else 0))
 
-    def arrival(self, student: str, given: str | None = None) -> Arrival:
+    def arrival(self, student: str) -> Arrival:
         folder = self._course.path("submitted", self._assignment, student)
-        return arrival_of(folder, self.timing(student), self._course.zone, given)
+        return arrival_of(folder, self.timing(student), self._course.zone)
 
     @cached_property
     def _solution_out(self) -> datetime | None:

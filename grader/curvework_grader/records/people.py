@@ -120,6 +120,14 @@ class People:
             for person in self.by_id.values()
         }
 
+    def doubles(self) -> dict[str, str]:
+        """Folders that were made under a rostered student's login or address, as `nbgrader collect` makes them."""
+        found: dict[str, str] = {}
+        for person in (each for each in self.by_id.values() if each.enrolment == "unlisted" and not each.provisional):
+            rostered = [each.id for each in self.find("id", person.id) if each.enrolment != "unlisted"]
+            found |= {person.id: rostered[0]} if len(rostered) == 1 else {}
+        return found
+
     @property
     def has_roster(self) -> bool:
         return any(person.enrolment == "enrolled" for person in self.by_id.values())

@@ -19,6 +19,7 @@ class Timing(BaseModel, frozen=True):
     untimed: bool = False  # the source said neither when it came, nor whether it was late
     due: datetime | None = None  # the deadline that the LMS showed this student
     draft: bool = False
+    withdrawn: bool = False  # so it is not collected from the exchange again
     borrowed: bool = False  # a copy that came by hand has the time of the work that it replaced
     copies: tuple[str, ...] = ()  # what we wrote in timestamp.txt for nbgrader. Anything else there is newer
     packed: float | None = None  # the latest date of its files in the download
@@ -59,6 +60,10 @@ def histories(connection: Connection, week: str) -> dict[str, list[Receipt]]:
 
 def in_use(history: History) -> Receipt | None:
     return history[-1] if history and history[-1].taken else None
+
+
+def withdrawn(history: History) -> set[str]:
+    return {each.signature for each in history if each.timing.withdrawn}
 
 
 def save_receipts(connection: Connection, changed: Sequence[Receipt]) -> None:

@@ -100,6 +100,7 @@ def students_by_week(connection: Connection) -> dict[str, set[str]]:
     """Whose work curvework has taken in or graded."""
     found: dict[str, set[str]] = {}
     for table in (results, receipts):
-        for week, student in connection.execute(select(table.c.assignment, table.c.student_id)):
+        query = select(table.c.assignment, table.c.student_id)
+        for week, student in connection.execute(query.where(receipts.c.taken > 0) if table is receipts else query):
             found.setdefault(week, set()).add(student)
     return found

@@ -9,6 +9,7 @@ from ..marking.verdict import Result, Verdict
 from .book import Book
 from .hand_marks import is_by_rubric
 from .standing import Grounds, Mark, Place, Standing
+from .stock_marks import work_has_changed
 from .tables import comments, grades, notebooks, results, students, submissions, submitted_notebooks
 
 OUT_OF = " out of "
@@ -51,6 +52,8 @@ def save_result(connection: Connection, book: Book, student: str, result: Result
         if _person_entered(before, place, mark, verdict):
             now = _digest(result, place)
             seen = _digest_seen(before, place, mark) or now
+            if before.result is None and work_has_changed(book.course, book.assignment, student):
+                seen = "what nbgrader graded"
             if _was_typed_out_of_another_maximum(connection, before, place, mark) and OUT_OF not in seen:
                 seen += f"{OUT_OF}{_maximum_seen(before, place):g}"
             reviewed["/".join(place)] = seen

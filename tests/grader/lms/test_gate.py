@@ -153,8 +153,23 @@ def test_marks_that_nbgrader_gave_pass_until_the_work_changes(plain):
     run(plain.folder, "nbgrader", "generate_assignment", "hw1")
     run(plain.folder, "nbgrader", "autograde", "hw1")
     assert scores(plain.folder) == {"ana": "4"}
+    for old, new, score in (("x == 1", "x == 2", "held"), ("x == 2", "x == 1", "4")):
+        edit(plain.folder / "source/hw1/hw1.ipynb", old, new)
+        assert scores(plain.folder) == {"ana": score}
+    override(plain, 1)
     edit(plain.folder / "submitted/ana/hw1/hw1.ipynb", "x = 1", "x = 3")
     assert scores(plain.folder) == {"ana": "held"}
+    plain.run("grade", "hw1")
+    assert marks(plain.folder, "hw1")["ana"]["status"] == "needs-marking"
+
+
+def test_a_withdrawal_can_be_undone(plain):
+    plain.grade({"ana.ipynb": plain.notebook()})
+    override(plain, 3)
+    plain.run("withdraw", "hw1", "ana")
+    shutil.copy(next(plain.folder.glob("backups/*")), plain.folder / "gradebook.db")
+    shutil.copytree(next(plain.folder.glob("earlier/ana/hw1/*")), plain.folder / "submitted/ana/hw1")
+    assert scores(plain.folder) == {"ana": "3"}
 
 
 def test_another_seed_is_refused_once_work_is_graded_and_held_before(course):

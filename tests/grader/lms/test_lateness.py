@@ -158,6 +158,44 @@ def test_moodles_later_download_stands_in_any_order(plain):
         assert list(plain.stored().values()) == [work]
 
 
+def test_a_later_time_for_the_same_files_is_taken_for_a_draft_and_otherwise_asked_about(term):
+    download, monday = term.zip(moodle(term)), "Monday, 12 January 2026, 5:00 PM"
+    term.run("grade", WEEK, download, "--worksheet", sheet(term, status="Draft (not submitted)"))
+    term.run("grade", WEEK, download, "--worksheet", sheet(term, monday))
+    term.run("grade", WEEK, download, "--worksheet", sheet(term, status="Draft (not submitted)"))
+    assert ana(term) == "14.8"
+    again = ("grade", WEEK, download, "--worksheet", sheet(term, "13 January 2026, 5:00 PM"))
+    assert "--latest" in term.run(*again, succeeds=False).err
+    term.run(*again, "--latest")
+    assert ana(term) == "12.6"
+
+    term.grade({"s1.ipynb": term.work(kept_model=None)}, week=WEEK)
+    term.run("grade", WEEK, download, "--worksheet", sheet(term, "13 January 2026, 5:00 PM", due="14 Jan 2026"))
+    assert ana(term) == "16"
+
+
+def test_canvas_may_change_its_mind_and_a_given_time_outlasts_a_mended_file(term):
+    work = term.work()
+    for late, result in (("", "17"), ("LATE_", "The LMS says"), ("", "17"), ("LATE_", "The LMS says")):
+        term.grade({f"bellana_{late}101_5_w.ipynb": work}, week=WEEK)
+        assert ana(term).startswith(result)
+    decide(term, "handed-in", "2026-01-12T09:00:00")
+    (term.folder / f"course/records/submitted/s1/{WEEK}/w.ipynb").write_bytes(term.work(kept_model=None))
+    term.run("grade", WEEK, "--on-time")
+    assert ana(term) == "13.8"
+    term.grade({"bellana_LATE_101_6_w.ipynb": work}, week=WEEK)
+    assert ana(term).startswith("The LMS says")
+
+
+def test_an_excusal_does_not_pass_to_another_student_with_their_id(term):
+    swapped = "Student,ID,SIS User ID,SIS Login ID,Section\nAna Bell,101,s2,abell,A\nBen Okoro,102,s1,ben,A\n"
+    add(term, 'excused = ["s1"]')
+    assert "of Ana Bell to Ben Okoro" in term.roster(swapped, "--match-by", "canvas", succeeds=False).err
+    edit(term.settings, '["s1"]', '["abell"]')
+    term.roster(swapped, "--match-by", "canvas")
+    assert [row["name"] for row in marks(term.folder).values() if row["excused"]] == ["Ana Bell"]
+
+
 def set_due(plain, moment):
     with Course.open(plain.folder).gradebook() as gradebook:
         gradebook.update_or_create_assignment("hw1", duedate=moment)
@@ -203,6 +241,10 @@ def test_the_exchanges_last_attempt_on_time_counts_under_before_duedate(plain, t
     assert result() == ("held", "0")
     set_due(plain, "2026-01-11T23:00:00Z")
     assert result() == ("held", "4")
+    set_due(plain, "2026-01-14T23:00:00Z")
+    plain.run("grade", "hw1")
+    plain.run("withdraw", "hw1", "ana")
+    assert result() == ("held", "4") and result() == ("graded", "4")
 
 
 @pytest.mark.slow

@@ -111,6 +111,46 @@ def test_names_that_still_say_who_is_meant_are_taken(plain):
     assert set(intake.outcomes) == {"s123", "s456", "Ana Bell"}
 
 
+def test_a_moodle_namesake_who_was_taken_for_another(plain):
+    files = {"Ana Bell_31_assignsubmission_file/hw1.ipynb": plain.notebook()}
+    plain.roster("id,name,email\ns1,Ana Bell,ana@example.edu\n")
+    plain.grade(files)
+    plain.roster("id,name,email\ns1,Ana Bell,ana@example.edu\ns7,Ana Bell,bell@example.edu\n")
+    worksheet = plain.file(
+        "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant 31,Ana Bell,bell@example.edu,,4\n"
+    )
+    assert "their work is s7's" in plain.export("hw1", "--format", "moodle", "--worksheet", worksheet)[1]
+    plain.grade(files, "--worksheet", worksheet)
+    assert {student: row["score"] for student, row in marks(plain.folder, "hw1").items()} == {"s1": "", "s7": "4"}
+
+
+def test_work_collected_under_a_login_is_that_students(plain):
+    plain.roster(CLASS)
+    plain.grade({"s2.ipynb": plain.notebook("x = 0")})
+    for login in ("ana", "ben"):
+        (folder := plain.folder / "submitted" / login / "hw1").mkdir(parents=True)
+        (folder / "hw1.ipynb").write_bytes(plain.notebook())
+    plain.run("grade", "hw1")
+    assert {student: row["score"] for student, row in marks(plain.folder, "hw1").items()} == {
+        "ben": "",
+        "s1": "4",
+        "s2": "",
+    }
+    plain.run("withdraw", "hw1", "s2")
+    plain.run("grade", "hw1")
+    assert by_name(plain) == {"Ana Bell": ("s1", "4"), "Ben Okoro": ("s2", "4")}
+
+
+def test_a_merge_into_an_id_that_left_survives_the_next_import(plain):
+    plain.roster("id,name\ns1,Ana Bell\n")
+    plain.grade({"s1.ipynb": plain.notebook()})
+    plain.roster("id,name\ns9,Ana Roe\n")
+    plain.run("roster", "--merge", "s9", "s1")
+    assert list(marks(plain.folder, "hw2")) == ["s1"]
+    plain.roster("id,name\ns9,Ana Roe\n")
+    assert by_name(plain) == {"Ana Roe": ("s9", "4")}
+
+
 def test_a_student_can_be_merged_or_removed(plain):
     plain.roster(CLASS + "Kim Ito,103,s3,kim,A\nAl Roe,104,s4,al,A\n")
     plain.grade({f"{name}.ipynb": plain.notebook() for name in ("s2", "s3", "s4", "annie", "sample")})

@@ -117,6 +117,8 @@ def _why_not_sent(standing: Standing, worksheet: Worksheet, line: Line, marks: M
         return "excused. Exclude the grade in Moodle's gradebook."
     if why := why_not_final(standing):
         return why
+    if (owners := marks.people.find("id", *line.who.ids)) and standing.student not in (each.id for each in owners):
+        return f"the worksheet says that their work is {owners[0].id}'s. {AGAIN}"
     return _newer_facts(worksheet.timing(line, marks.zone), marks.histories.get(standing.student, ()), standing)
 
 
