@@ -21,6 +21,7 @@ from ..records.hand_marks import Entered
 from ..running import executors
 from ..submissions.files import LATE_MARKER, SECRET
 from ..submissions.notebook import read_cells
+from ..submissions.template import Slot
 from .serving import current_session, render, standing_of
 from .session import TO_MARK, Session, Stale, is_held, state_of, superseded, superseded_version, typed_points
 from .times import deadline, typed_time
@@ -55,7 +56,8 @@ def submission(handle: str) -> str:
     standing = session.book.standing(student) or standing_of(handle)
     entry = load_entry(session.book, student)
     by_hand = standing.marks and standing.result and standing.result.held
-    files = {name: _cells(name, content) for name, content in entry.files.items()}
+    released = {slot.released: slot for each in session.assignment.templates for slot in each.slots if slot.fixed}
+    files = {name: _cells(name, content, released) for name, content in entry.files.items()}
     return render(
         "held.html",
         handle=handle,
@@ -164,8 +166,9 @@ def _preview(content: bytes) -> str:
     return "" if b"\0" in start or start.startswith(b"%PDF") else start.decode(errors="replace")
 
 
-def _cells(name: str, content: bytes) -> list[ShownCell]:
+def _cells(name: str, content: bytes, released: Mapping[str, Slot]) -> list[ShownCell]:
     try:
-        return [shown_cell(cell, with_outputs=False) for cell in read_cells(name, content)]
+        cells = [shown_cell(cell, with_outputs=False) for cell in read_cells(name, content)]
     except Hold:
         return []
+    return [replace(cell, slot=released.get(cell.source)) for cell in cells]
