@@ -56,6 +56,7 @@ def colab(tmp_path_factory):
     wheel = library_wheel()
     (folder / wheel.name).write_bytes(wheel.content)
     run(folder, *install, "--no-index", wheel.name)  # so pip can neither add nor replace anything
+    run(folder, *install, *COLAB, "scikit-learn==1.6.1", "seaborn==0.13.2")  # which students may use
 
     variables = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "PYTHONPATH")}
     variables |= {"PATH": os.pathsep.join([str(python.parent), variables["PATH"]]), "JUPYTER_DATA_DIR": str(folder)}

@@ -84,7 +84,8 @@ RIGHT = [
            "pipe(squares, LinearRegression()).fit(w, Y())"),
     (BOTH, "LinearRegression().fit(np.c_[w.educ, w.exper, w.educ**2, w.exper**2], Y())"),
     (WIGGLY, "Polynomial.fit(dose, grain, 16)"),
-    (WIGGLY, "pipe(MinMaxScaler((-1, 1)), PolynomialFeatures(16), LinearRegression(tol=0)).fit(dose[:, None], grain)"),
+    (WIGGLY, "exact = LinearRegression(); exact.tol = 0; "  # an older scikit-learn has no such option
+             "pipe(MinMaxScaler((-1, 1)), PolynomialFeatures(16), exact).fit(dose[:, None], grain)"),
     (SPLINE, "interpolate.LSQUnivariateSpline(crash.times, crash.accel, knots)"),
     (SPLINE, "interpolate.splrep(crash.times, crash.accel, t=knots)"),
     (SPLINE, "interpolate.make_lsq_spline(crash.times, crash.accel, [2.4] * 4 + knots + [57.6] * 4)"),
