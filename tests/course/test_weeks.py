@@ -39,8 +39,12 @@ def nearly_the_same(one, other):
     return one == pytest.approx(other, rel=1e-6, abs=1e-9) if isinstance(one, float) else one == other
 
 
-def test_it_is_proven_and_its_committed_notebooks_are_current(week, folder):
-    curvework(folder, "build", week, "--jobs", 1)
+@pytest.mark.slow
+def test_it_is_proven(week, folder):
+    assert "proven on" in curvework(folder, "build", week, "--jobs", 1).out
+
+
+def test_its_committed_notebooks_are_current(week, folder):
     built, committed = (
         {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
         for root in (folder / "notebooks" / week, ROOT / "notebooks" / week)

@@ -11,6 +11,7 @@ from ..weeks.released import check_unchanged
 from ..weeks.week import Week
 from .prove_assignment import assignment_problems, trials_for
 from .prove_many_ids import try_ids
+from .prove_routes import route_problems
 from .prove_sources import bad_sections, leaks, unproven_mistakes, unrepeatable_data
 from .prove_teaching import teaching_problems
 from .publish import publish, student_files
@@ -44,6 +45,7 @@ def _prove(assignment: WeekAssignment, files: dict[str, bytes], workers: Workers
     problems = assignment_problems(assignment, trials, workers, confined)
     problems += teaching_problems(assignment, files, workers, confined)
     _refuse(week, [*survey.problems(week, LEAST_SHARE), *problems])
+    _refuse(week, route_problems(assignment, survey, workers, confined))
     return len(trials)
 
 

@@ -96,6 +96,20 @@ def test_a_ninth_week_on_the_instructors_own_file(course, own_week):
     assert marks(course, "09-plants")["s1"]["score"] == "3"
 
 
+def test_a_slip_that_another_right_route_is_charged_for_again(course, own_week):
+    doubled = "Mistake('doubled', ols(2 * plants.height, plants.water, plants.water**2), 'Doubled.')"
+    edit(own_week / "key.py", "plants.water**2))\n", f"plants.water**2), {doubled})\n")
+    with (own_week / "attempts.md").open("a") as attempts:
+        for heading, code in (
+            ("curve\n:mistake: doubled", 'stray = 7\ncurve = cw.fit("I(2 * height) ~ poly(water, 2)", plants)'),
+            ("peak", 'peak = cw.polynomial(curve, "water").deriv().roots() + globals().get("stray", 0)'),
+        ):
+            attempts.write(f"\n```{{code-cell}} ipython3\n:question: {heading}\n{code}\n```\n")
+    assert "this slip is charged again in peak" in curvework(course, "build", 9, succeeds=False).err
+    edit(own_week / "attempts.md", "stray = 7", "stray = 0")
+    curvework(course, "build", 9)
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "blamed", "line", "message"),
     [

@@ -56,6 +56,10 @@ def test_other_things_have_the_wrong_form(value):
     assert outcome(value, Number(2.5)) == "wrong-form"
 
 
+def test_a_list_may_mix_numbers_with_columns_of_one():
+    assert capture([1.5, pd.Series([2.5], index=[7]), np.array([[3.5]])]).values.tolist() == [1.5, 2.5, 3.5]
+
+
 def test_slips_ranges_and_choices():
     assert outcome(1.0, Number(1.0, Mistake("same", 1.0001, ""))) == "right"
     assert outcome(-1.0, Number(1.0, Mistake("undefined", np.nan, ""), Mistake("sign", -1, ""))) == "sign"

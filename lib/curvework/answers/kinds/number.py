@@ -35,6 +35,8 @@ class NumberForm(RoundedForm, _Sized):
         value = list(value) if isinstance(value, ValuesView) else value
         if not (isinstance(value, numbers.Real | Decimal) or is_container(value)) or is_line(value):
             return None
+        if isinstance(value, list | tuple):  # `predict` gives a single prediction as a column of one
+            value = [np.ravel(each)[0] if is_container(each) and np.size(each) == 1 else each for each in value]
         array = np.ravel(value)
         if array.size > MOST_NUMBERS:
             return Unusable(description=f"a table of {array.size:,} values")
