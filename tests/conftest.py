@@ -7,11 +7,14 @@ import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from support import make_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants in whichever modules are loaded, which differ from one worker to the next.
+providers._get_local_constants = lambda: providers._local_constants
 
 # `make test-fast` runs the tests in these places, except for any that may start a process.
 FAST_PLACES = (

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from curvework.answers.capture import capture
@@ -12,6 +12,7 @@ def said(given, true):
     return "right" if target.matches(answer, NumberForm()) else target.clue(answer, NumberForm()) or ""
 
 
+@example(0.975, 2)
 @given(st.floats(-1, 1), st.integers(2, 4))
 def test_a_right_number_that_is_rounded_is_never_simply_wrong(true, places):
     assert said(round(true, places), true).startswith(("right", "You have rounded too far"))

@@ -114,7 +114,11 @@ class NumbersTarget(Target):
 
     def _rounded_too_far(self, values: Array, form: NumberForm) -> bool:
         """A bare 0 may be a guess, so it counts only where a printed table would show 0.00."""
-        at_places = [np.isclose(values, self.values.round(places), rtol=1e-9, atol=0) for places in range(1, 9)]
+        at_places = [
+            np.isclose(values, values.round(places), rtol=1e-9, atol=0)
+            & (np.abs(values - self.values) <= 0.5001 * 10.0**-places)  # a half may be rounded either way
+            for places in range(1, 9)
+        ]
         at_places[0] &= values != 0
         return bool((np.any(at_places, axis=0) | form.agree(values, self.values)).all())
 
