@@ -47,9 +47,9 @@ def route_problems(assignment: WeekAssignment, survey: Survey, workers: Workers,
         for route in routes[each.question or ""]
     ]
     problems = []
-    for (_, (mistake, *route)), lost in zip(trials, _losses(assignment, trials, workers, confined), strict=True):
+    for (_, (mistake, *after)), lost in zip(trials, _losses(assignment, trials, workers, confined), strict=True):
         if again := ", ".join(sorted(lost - {mistake.question, *mistake.metadata.get("also_loses", [])})):
-            lines = ", ".join(str(each.line) for each in route)
+            lines = ", ".join(str(each.line) for each in after)
             problems.append(
                 f"{mistake.where}: this slip is charged again in {again} if the student goes on as at line {lines}. "
                 "Make the key follow it, or list that question in also_loses."
