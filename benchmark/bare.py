@@ -8,18 +8,19 @@ import time
 
 from curvework_grader.assignments import Assignment
 from curvework_grader.course.folder import Course
-from curvework_grader.pipeline.entry import load_entry
 from curvework_grader.pipeline.examine import job_for, read
 from curvework_grader.running.figures.backend import show_open_figures
 from curvework_grader.running.warm import warm_shell
+from curvework_grader.submissions.files import read_files
 
 SAMPLE = 20
 
 
 def main(week: str) -> None:
     assignment = Assignment.load(Course.open(), week)
-    entries = [load_entry(assignment, student, {}) for student in assignment.course.submitters(week)[:SAMPLE]]
-    jobs = [job_for(assignment, read(assignment, entry.files, {}), confined=False) for entry in entries]
+    students = assignment.course.submitters(week)[:SAMPLE]
+    handed_in = [read_files(assignment.course.path("submitted", week, student)) for student in students]
+    jobs = [job_for(assignment, read(assignment, files, {}), confined=False) for files in handed_in]
     shell = warm_shell(rehearse=True)
     started = time.process_time()
     for job in jobs:
