@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..keys.load import Key
 from ..running.job import Outcome, SecondTry, missing_name
 from ..submissions.identify import Piece
+from .asides import RUN_AGAIN, THEN
 from .blame import lacks
 from .executed import NOTHING, Executed, has_value
 from .mend_plan import CodeSections, Needs, SecondRun
@@ -99,7 +100,7 @@ class _Mending:
         best, gains = self.verdicts[question], (second.points or 0) > (self.verdicts[question].points or 0)
         at_fault = self._at_fault(replaced)
         earlier = " and ".join(f"`{name}` (cell {number})" for name, number in at_fault.items())
-        again = f"Your code was run again with {earlier} mended"
+        again = RUN_AGAIN.format(earlier)
         blames = {"blames": sorted(set(at_fault.values()))}
         if gains and question in self._chosen:  # a choice never gets two guesses
             message = f"{again}, and then chose another option. Your marker decides which counts."
@@ -117,7 +118,7 @@ class _Mending:
         result = "partly right" if second.points else "not right"
         return blames | {
             "outcome": "partial" if second.points else "wrong", "points": second.points, "mistake": second.mistake,
-            "section": second.section, "message": f"{again}, and its own answer was then {result}. {why}",
+            "section": second.section, "message": again + THEN.format(result) + why,
         }  # fmt: skip
 
     def _at_fault(self, replaced: frozenset[str]) -> dict[str, int]:

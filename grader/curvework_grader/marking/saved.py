@@ -12,13 +12,11 @@ from ..keys.load import Key
 from ..running.job import Failure, Outcome
 from ..submissions.saved import SavedAnswers
 from ..submissions.template import Slot
+from .asides import DIFFERS, OURS_COUNTS, SAVED_COUNTS
 from .executed import Executed, RunCell
 from .our_machine import check_our_machine
 from .verdict import Verdict
 
-DIFFERS = "Your notebook does not run the same from the top on the grader's computer"
-SAVED_COUNTS = f"{DIFFERS}, so the answer that your check saved was marked."
-OURS_COUNTS = f"{DIFFERS}. The answer that it gave there is better than the one that your check saved, and was marked."
 TWO_OPTIONS = DIFFERS + ': your check saved "{saved}", and the code gave "{ours}". Your marker will settle it.'
 
 Marking = Callable[[Executed], Iterable[Verdict]]

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..marking.asides import without_asides
 from ..marking.verdict import Verdict
 from ..records.rubric import FULL, Rubric
 from ..records.standing import Place, Standing
@@ -107,8 +108,8 @@ def common_mistakes(scored: Collection[Standing]) -> list[CommonMistake]:
                 made[verdict.place, verdict.mistake].append(verdict)
     return [
         CommonMistake(
-            found[0].title, len(found), len(scored), "got this feedback", statistics.mode(v.message for v in found),
-            found[0].section,
+            found[0].title, len(found), len(scored), "got this feedback",
+            statistics.mode(without_asides(each.message) for each in found), found[0].section,
         )
         for found in made.values()
     ]  # fmt: skip
