@@ -44,8 +44,9 @@ class PlotForm(Form):
         drawn = [panel for panel in answer.panels if panel.points or panel.lines or panel.contours]
         if not drawn:
             return (
-                f"`{name}` has no points, lines or contours. Make it with `fig, {name} = plt.subplots()` and draw on "
-                "it: after `plt.show()`, `plt.gca()` gives new, empty axes."
+                f"The axes in `{name}` have no points, lines or contours. If you can see your plot, it is on other "
+                f"axes than these. In one cell, start with `fig, {name} = plt.subplots()`, and draw on `{name}` "
+                f"itself: write `{name}.scatter(...)`, or give a plotting function `ax={name}`."
             )
         for side, words in (("x", self.x_words), ("y", self.y_words)):
             labels = [label for panel in drawn if (label := getattr(panel, f"{side}_label").casefold())]
