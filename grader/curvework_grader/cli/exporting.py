@@ -97,7 +97,7 @@ def return_(
     if not returned.sent:
         regrade = not returned.left_out or any("`curvework grade" in why for _, why in returned.left_out)
         step = "grade" if regrade else "mark"
-        say(f"Nothing was returned: no work in {name} is ready. Next: curvework {step} {name}")
+        say(f"Nothing was returned: no work in {name} is ready. Next: curvework {step} {shlex.quote(name)}")
     section("Left out", by_reason(returned.left_out))
 
 

@@ -1,6 +1,7 @@
 """mark, report and status."""
 
 import contextlib
+import shlex
 import signal
 import threading
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ import typer
 
 from ..errors import CourseError
 from ..web import LOOPBACK
-from .advice import export_command, say_next_step, tally
+from .advice import say_blanks, say_next_step, suggested_export, tally
 from .common import NoSandbox, WeekArgument, app, count, open_course, progress_bar, say, section, shown
 from .exporting import Overwrite
 
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
     from ..reports.status import WeekStatus
     from ..web.server import Server
 
-COLUMNS = ("Week", "Built", "Release", "Released", "Due", "Handed in", "Graded", "Held", "To mark", "Feedback")
+COLUMNS = (
+    "Week", "Built", "Release", "Released", "Due", "Handed in", "To grade", "Graded", "Held", "To mark", "Feedback",
+)  # fmt: skip
 
 
 @app.command()
@@ -102,7 +105,7 @@ def finish_marking(name: str, confined: bool) -> None:
         (standing.result is None or standing.awaits_grading) and standing.status != "missing"
         for standing in standings.values()
     ):
-        say(f"Work that curvework has not graded got no new feedback. Next: curvework grade {name}")
+        say(f"Work that curvework has not graded got no new feedback. Next: curvework grade {shlex.quote(name)}")
     else:
         say("Feedback is up to date.")
         say_next_step(course, name, standings.values())
@@ -140,8 +143,16 @@ def status() -> None:
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
     if any(week.release or week.due for week in weeks):
         say(f"Times are in {course.zone}.")
-    command, why = next_command(weeks, datetime.now(UTC), lambda name: export_command(course, name))
+    exports = []
+
+    def export(name: str) -> str:
+        exports.append(suggested_export(course, name))
+        return exports[-1].command
+
+    command, why = next_command(weeks, datetime.now(UTC), export)
     say(f"\nNext: {command}\n      ({why})" if command else why)
+    for each in exports:
+        say_blanks(each)
 
 
 def _row(course: "Course", week: "WeekStatus") -> tuple[str, ...]:
@@ -149,7 +160,7 @@ def _row(course: "Course", week: "WeekStatus") -> tuple[str, ...]:
         return f"{moment.astimezone(course.zone):%Y-%m-%d %H:%M}" if moment else "-"
 
     words, counts = {True: "yes", False: "no", None: "-"}, week.counts
-    numbers = (counts.total(), counts["graded"], counts["held"], counts["needs-marking"])
+    numbers = (counts.total(), counts["ungraded"], counts["graded"], counts["held"], counts["needs-marking"])
     feedback = f"{week.feedback_behind:,} behind" if week.feedback_behind else "current" if week.marked else "-"
     dates = (when(week.release), words[week.released], when(week.due))
     return week.name, words[week.built], *dates, *(f"{number:,}" if counts else "-" for number in numbers), feedback

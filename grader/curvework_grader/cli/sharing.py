@@ -37,6 +37,7 @@ def share(
     output: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Default: shares/ in the records.")] = None,
 ) -> None:
     """Share a week's written answers among markers, to mark on their own computers."""
+    from ..reports.status import merge_command
     from ..web.shares.sharing import share_out, take_shares_back
 
     if not (markers or take_back):
@@ -56,7 +57,7 @@ def share(
         say("There were too few answers for every marker to get one.")
     say("Send each marker their file, privately: it holds students' work and the model answers.")
     say("They run `curvework mark FILE`, and send back the .marks file that appears beside it.")
-    say(f"Next: curvework merge {shlex.quote(session.week)} FILE.marks ...")
+    say(f"Next: {merge_command(session.week)}")
 
 
 @app.command()

@@ -16,6 +16,14 @@ def remove_output(course: Course, path: Path) -> None:
         path.unlink()
 
 
+def is_anothers(course: Course, path: Path) -> bool:
+    """Whether something is there that curvework did not write, or that has been changed since."""
+    if not path.is_file():
+        return path.exists()
+    present = path.read_bytes()
+    return bool(present) and not (course.cache / "written" / digest(present)).is_file()
+
+
 def write_output(course: Course, path: Path, content: bytes, overwrite: bool) -> None:
     """What curvework wrote, and nobody has changed since, can be made again. Any other file needs `overwrite`."""
     target, written = path.resolve(), course.cache / "written"
@@ -26,8 +34,7 @@ def write_output(course: Course, path: Path, content: bytes, overwrite: bool) ->
         raise CourseError(f"{path} could be a gradebook, a submission or a course file. Choose another --output.")
     if path.exists() and not path.is_file():
         raise CourseError(f"{path} is not a file. Give --output the name of a file.")
-    present = target.read_bytes() if target.is_file() and not overwrite else b""
-    if present not in (b"", content) and not (written / digest(present)).is_file():
+    if not overwrite and is_anothers(course, target) and target.read_bytes() != content:
         raise CourseError(
             f"{path} exists, and is not as curvework wrote it. Choose another --output, or add --overwrite."
         )

@@ -1,6 +1,7 @@
 """Send each graded student's feedback back the way that their work came."""
 
 import io
+import shlex
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -29,7 +30,7 @@ class Returned:
 
 def return_feedback(course: Course, week: str, output: Path | None, overwrite: bool) -> Returned:
     if not course.submitters(week):
-        raise CourseError(f"{week} has no submissions. Run `curvework grade {week}` first.")
+        raise CourseError(f"{week} has no submissions. Run `curvework grade {shlex.quote(week)}` first.")
     returned, packs = Returned(), defaultdict[str, dict[str, Path]](dict)
     with course.locked():
         summary = grading.grade(Assignment.load(course, week), None)
@@ -42,9 +43,9 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
             pages = {page.stem: page for page in sorted(folder.glob("*.html"))}
             why = why_not_final(standing)
             if standing.make_up:
-                why = f"their mark is from a make-up. Run `curvework return {standing.make_up.week}`."
+                why = f"their mark is from a make-up. Run `curvework return {shlex.quote(standing.make_up.week)}`."
             if student in behind and not why:
-                why = f"its feedback is out of date. Run `curvework grade {week}`."
+                why = f"its feedback is out of date. Run `curvework grade {shlex.quote(week)}`."
             if why:
                 returned.left_out += [(student, why)] * (standing.status != "missing")
                 continue

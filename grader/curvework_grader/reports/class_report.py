@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import shlex
 import statistics
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -97,7 +98,8 @@ def class_report(course: Course, name: str, output: Path) -> dict[Path, str]:
             markers, ticks = who_marked(connection, cells), rubric_ticks(connection, cells)
             rubrics = {place: rubric for place in points if (rubric := stored_rubric(connection, name, place))}
     if not any(standing.marks for standing in standings):
-        raise CourseError(f"{name} has not been graded, so there is nothing to report. Run `curvework grade {name}`.")
+        remedy = f"Run `curvework grade {shlex.quote(name)}`."
+        raise CourseError(f"{name} has not been graded, so there is nothing to report. {remedy}")
     scored = [standing for standing in standings if standing.score is not None]
     scores = [standing.score for standing in standings if standing.score is not None]
     notebooks = [each for each in scored if not (each.work_of or each.make_up)]  # a group's counts once
@@ -114,6 +116,7 @@ def class_report(course: Course, name: str, output: Path) -> dict[Path, str]:
     )
     report = pages.get_template("class_report.html").render(
         assignment=name,
+        mark_command=f"curvework mark {shlex.quote(name)}",
         statuses=Counter(each.tallied_as for each in standings),
         scores=scores,
         max_score=exceptions.max_score,

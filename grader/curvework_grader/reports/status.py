@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,8 +11,11 @@ from nbgrader.api import Gradebook
 from ..course.folder import Course
 from ..course.released import released_weeks
 from ..records.book import Book
+from ..records.conflicts import marks_in_conflict
 from ..records.gate import final_standings
+from ..records.markers import out_with
 from ..records.opening import open_gradebook
+from ..records.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class WeekStatus:
     counts: Counter[str]  # each submission is one of: ungraded, held, needs-marking, graded
     feedback_behind: int
     has_assignment: bool = True
+    why_ungraded: str = ""  # the commonest cause, with how many it is true of
+    awaited: Sequence[str] = ()  # the markers, if all that is left to mark is in their shares
 
     @property
     def marked(self) -> int:
@@ -37,8 +42,30 @@ def week_statuses(course: Course) -> list[WeekStatus]:
         return [_status(course, gradebook, name) for name in course.schedule()]
 
 
+def awaited_markers(gradebook: Gradebook, name: str, standings: Iterable[Standing]) -> list[str]:
+    """Those who have shares, unless something can still be marked or settled here."""
+    with gradebook.engine.connect() as connection:
+        if not (out := out_with(connection, name)):
+            return []
+        disputed = marks_in_conflict(connection, name)
+    unfinished = (each for each in standings if each.status == "needs-marking" and not each.make_up)
+    marks = [mark for each in unfinished for mark in each.marks.values() if mark.worth != "void"]
+    waiting = {mark.id for mark in marks if mark.points is None or mark.needs_a_look}
+    if waiting - out.keys() or any(mark.id in disputed for mark in marks):
+        return []
+    return sorted({out[mark] for mark in waiting})
+
+
+def merge_command(name: str) -> str:
+    return f"curvework merge {shlex.quote(name)} FILE.marks ..."
+
+
+def merge_step(name: str, markers: Sequence[str]) -> tuple[str, str]:
+    return merge_command(name), f"what is left to mark is with {', '.join(markers)}; give the files that they send back"
+
+
 def next_command(weeks: Sequence[WeekStatus], now: datetime, export: Callable[[str], str]) -> tuple[str | None, str]:
-    """A command and its reason. Held work comes after the rest, since it may wait on a student for weeks."""
+    """A command and its reason. Shared and held work come after the rest, since they wait on other people."""
     unreleased = (week for week in weeks if not week.released and week.release and week.release <= now)
     to_release = next((week.name for week in unreleased if not week.counts), None)
     for command, why in filter(None, map(_work_left, weeks)):
@@ -49,6 +76,10 @@ def next_command(weeks: Sequence[WeekStatus], now: datetime, export: Callable[[s
     for week in weeks[weeks.index(latest) + 1 if latest else 0 :]:
         if week.built and week.due and week.due < now and week.released is not False:
             return f"curvework grade {shlex.quote(week.name)}", "it is due; add the LMS download, if you use one"
+    for week in (each for each in weeks if each.awaited):
+        command, why = merge_step(week.name, week.awaited)
+        held = f"; meanwhile, `curvework mark {shlex.quote(week.name)}` settles the held work"
+        return command, why + held * bool(week.counts["held"])
     for week in weeks:
         name = shlex.quote(week.name)
         if week.counts["held"]:
@@ -73,8 +104,8 @@ def next_command(weeks: Sequence[WeekStatus], now: datetime, export: Callable[[s
 def _work_left(week: WeekStatus) -> tuple[str, str] | None:
     name = shlex.quote(week.name)
     if week.counts["ungraded"]:
-        return f"curvework grade {name}", "there is work that has not been graded"
-    if week.counts["needs-marking"]:
+        return f"curvework grade {name}", f"there is work to grade, {week.why_ungraded}"
+    if week.counts["needs-marking"] and not week.awaited:
         return f"curvework mark {name}", "there is work to mark"
     if week.feedback_behind:
         return f"curvework grade {name}", "some feedback is older than its marks"
@@ -88,12 +119,14 @@ def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
         released = name in released_weeks(course.folder)
     elif outbound := course.outbound(name):
         released = outbound.is_dir()
-    counts, behind = Counter[str](), 0
-    for standing in final_standings(book).values():
+    counts, causes, behind = Counter[str](), Counter[str](), 0
+    standings = final_standings(book).values()
+    for standing in standings:
         if standing.status == "missing" or standing.make_up:
             continue
         if standing.awaits_grading:
             counts["ungraded"] += 1
+            causes[standing.reason.partition(". ")[0]] += 1
             continue
         counts[standing.status] += 1
         behind += standing.status != "held" and not book.feedback_is_current(standing)
@@ -101,4 +134,6 @@ def _status(course: Course, gradebook: Gradebook, name: str) -> WeekStatus:
     return WeekStatus(
         name, week is None, built, week.release if week else None, book.deadlines.due, released, counts, behind,
         has_assignment=not course.is_lesson_alone(name),
+        why_ungraded="".join(f'{number:,} with the reason "{cause}"' for cause, number in causes.most_common(1)),
+        awaited=awaited_markers(gradebook, name, standings) if counts["needs-marking"] else (),
     )  # fmt: skip

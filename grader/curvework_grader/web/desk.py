@@ -13,7 +13,7 @@ from ..records.conflicts import RivalMark
 from ..records.hand_marks import MOST_WORDS, Entered, most_with_bonus
 from ..records.people import Person, squash
 from ..records.rubric import Item, Rubric
-from ..records.standing import Mark, Place, Standing
+from ..records.standing import Mark, Place, Standing, Worth
 from .open_answers import OpenAnswers
 from .questions import Question
 from .work import Cell
@@ -128,6 +128,10 @@ class Desk(ABC, Generic[Q]):
     def out_with(self, question: Q) -> dict[str, str]:
         """By handle, the marker who has a waiting answer on their own computer."""
         return {}
+
+    def worth(self, question: Q) -> Worth:
+        """A share knows of no exceptions, and is given no void question."""
+        return "ordinary"
 
     def name_of(self, student: str, with_email: bool = False) -> str:
         person = self.people.get(student) or Person(student)

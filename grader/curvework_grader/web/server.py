@@ -4,6 +4,7 @@ import contextlib
 import getpass
 import logging
 import secrets
+import shlex
 import socket
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -112,7 +113,7 @@ def marking_server(
         session = Session(Assignment.load(course, name), Book(course, gradebook, name))
         session.read_class()
         if not any(standing.marks for standing in session.standings.values()):
-            raise CourseError(f"{name} has nothing to mark yet. Run `curvework grade {name}` first.")
+            raise CourseError(f"{name} has nothing to mark yet. Run `curvework grade {shlex.quote(name)}` first.")
         with gradebook.engine.connect() as connection:
             markers = marker_names(connection, markers)
         links = Links(course.cache / "marking" / f"{name}.links", markers, new_links)

@@ -14,7 +14,7 @@ from ..records.gate import final_standings
 from ..records.hand_marks import Entered, writing
 from ..records.markers import out_with
 from ..records.rubric import Item, Rubric
-from ..records.standing import Standing
+from ..records.standing import Standing, Worth
 from ..submissions.files import read_files
 from ..submissions.template import Template
 from .desk import (
@@ -62,6 +62,9 @@ class Session(Desk[QuestionToMark]):
             out = out_with(connection, self.week)
         waiting = (handle for handle, state in self.states(question).items() if state in TO_MARK) if out else ()
         return {h: out[mark] for h in waiting if (mark := self.standings[h].marks[question.place].id) in out}
+
+    def worth(self, question: QuestionToMark) -> Worth:
+        return self.book.exceptions.worth.get(question.place, "ordinary")
 
     def has_conflicts(self) -> bool:
         with self.book.engine.connect() as connection:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curvework_grader.cli.advice import export_command, say_next_step
+from curvework_grader.cli.advice import say_next_step, suggested_export
 from curvework_grader.cli.exporting import by_reason
 from curvework_grader.course.folder import Course
 from curvework_grader.lms.systems.moodle_worksheet import read_worksheet
@@ -53,7 +53,8 @@ def test_canvas_gets_only_final_marks_and_feedback(plain):
     assert "new assignment" not in said and "Next: curvework return hw2" in said
     rows, said = plain.export("hw2", "--format", "canvas", "--out-of", 2.5)
     assert [row["hw2"] for row in rows] == ["2.5", "2.5"] and "out of 2.5" in said
-    assert export_command(Course.open(plain.folder), "hw2") == "curvework export hw2 --format canvas --output marks.csv"
+    suggested = suggested_export(Course.open(plain.folder), "hw2").command
+    assert suggested == "curvework export hw2 --format canvas --output marks.csv"
 
     said = plain.run("return", "hw2").out
     with zipfile.ZipFile(plain.folder / "returns/hw2-canvas.zip") as packed:
@@ -88,7 +89,7 @@ def test_moodle_there_and_back(wages):
     expected = list(csv.DictReader(io.StringIO(WORKSHEET.replace("=Kim", "'=Kim"))))
     assert rows == [row | {"Grade": grade} for row, grade in zip(expected, ["90.00", "", ""], strict=True)]
     assert "s2: held" in said and "s3: missing" in said and "scaled" in said
-    assert "--format moodle --worksheet" in export_command(Course.open(wages.folder), WEEK)
+    assert "--format moodle --worksheet" in suggested_export(Course.open(wages.folder), WEEK).command
     other = wages.file(WORKSHEET.replace("Participant 3", "Participant 4"))
     arguments = ("export", WEEK, "--format", "moodle", "--worksheet", other, "--output", "x.csv")
     assert "none of this week's" in wages.run(*arguments, succeeds=False).err

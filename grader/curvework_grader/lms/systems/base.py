@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from ...errors import CourseError
 from ...records.people import People
@@ -43,6 +43,14 @@ class Export:
     notes: list[str] = field(default_factory=list)
 
 
+class Blank(NamedTuple):
+    """An option of a suggested export, whose value only the user knows."""
+
+    option: str
+    word: str  # what stands in its place
+    meaning: str
+
+
 class Lms:
     name: ClassVar[str]
     download_title: ClassVar[str]
@@ -69,6 +77,10 @@ class Lms:
 
     def check_against(self, download: Download, histories: Mapping[str, History]) -> None:
         """Raises CourseError if the download cannot be squared with the week's earlier ones."""
+
+    def export_blanks(self, week: str, column_points: Mapping[str, float]) -> list[Blank]:
+        """What `export_options` still needs. `column_points` is as in `Marks`."""
+        return []
 
     def write_marks(self, marks: Marks) -> Export:
         raise CourseError(f"There is no export for {self.name}. Use --format csv.")
@@ -108,6 +120,12 @@ def without_gaps(
     export.students = len(students)
     if sum(map(bool, export.files.values())) > 1:
         export.notes.append("  Import each file. Students who lack a mark are apart, so that no mark is cleared.")
+
+
+def column_blank(what: str, titles: Iterable[str] = ()) -> Blank:
+    """It is never guessed, since the wrong column would write over another week's marks."""
+    listed = ", ".join(f'"{title}"' for title in titles)
+    return Blank("--column", '"TITLE"', f"the title of {what}." + f" The last roster had {listed}." * bool(listed))
 
 
 def why_not_final(standing: Standing) -> str | None:

@@ -5,6 +5,7 @@ import html
 import os
 import re
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from ...records.receipts import Timing
 from ...reports.spreadsheet import Verbatim, to_csv
 from ..archive import Member, Members, put
 from ..download import Attempt, Download, visible
-from .base import Export, Lms, Marks, matching, misnamed, scaled, why_not_final
+from .base import Blank, Export, Lms, Marks, column_blank, matching, misnamed, scaled, why_not_final
 from .blackboard_grades import read_grade_file
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ NOTHING_TYPED = re.compile(r"There (is|are) no student [a-z ]+ for this assignme
 
 class Blackboard(Lms):
     name, download_title, account_kind = "blackboard", "Blackboard download", "id"
-    export_options = "--format blackboard --worksheet GRADES.csv"
+    export_options = "--format blackboard"
     export_takes = ("--worksheet", "--column")
 
     def read(self, members: Members, assignment: "Assignment", known: People) -> Download | None:
@@ -64,6 +65,10 @@ class Blackboard(Lms):
             attempt.files = attempt.files or {"receipt.txt": receipts[key]}
         download.attempts = list(attempts.values())
         return download
+
+    def export_blanks(self, week: str, column_points: Mapping[str, float]) -> list[Blank]:
+        grades = Blank("--worksheet", "GRADES.csv", 'the file that "Work Offline" in the Grade Center downloads.')
+        return [grades, column_blank("this week's column in that file")]
 
     def write_marks(self, marks: Marks) -> Export:
         """Only students with a final mark have a row, so no mark in Blackboard is cleared or put back."""

@@ -15,9 +15,11 @@ from ..archive import Members, put
 from ..download import Attempt, Download, visible
 from .base import (
     NO_ZONE,
+    Blank,
     Export,
     Lms,
     Marks,
+    column_blank,
     id_from_name,
     matching,
     misnamed,
@@ -80,6 +82,13 @@ class Brightspace(Lms):
 
     def feedback_prefix(self, receipt: Receipt) -> str | None:
         return f"{receipt.address}/"
+
+    def export_blanks(self, week: str, column_points: Mapping[str, float]) -> list[Blank]:
+        items = [_item(heading) for heading, points in column_points.items() if points]
+        if _item(week) in items:
+            return []
+        points = Blank("--out-of", "POINTS", "that grade item's points.")
+        return [column_blank("this week's grade item in Brightspace", items), *[points] * (not items)]
 
     def write_marks(self, marks: Marks) -> Export:
         export, points = Export(), {title: _points(title, marks) for title in marks.weeks}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from ...records.standing import Standing
 from ...reports.spreadsheet import to_csv
 from ..archive import Members
 from ..download import Attempt, Download, is_notebook, visible
-from .base import Export, Lms, Marks, matching, misnamed, scaled, why_not_final, without_gaps
+from .base import Blank, Export, Lms, Marks, column_blank, matching, misnamed, scaled, why_not_final, without_gaps
 
 if TYPE_CHECKING:
     from ...assignments import Assignment
@@ -67,6 +67,12 @@ class Canvas(Lms):
 
     def feedback_prefix(self, receipt: Receipt) -> str | None:
         return receipt.address if receipt.serial else None  # it takes a file back only under the id of an upload
+
+    def export_blanks(self, week: str, column_points: Mapping[str, float]) -> list[Blank]:
+        headings = [heading for heading, points in column_points.items() if points]
+        if not headings or sum(_is_column(week, heading) for heading in headings) == 1:
+            return []
+        return [column_blank("this week's assignment in Canvas", headings)]
 
     def write_marks(self, marks: Marks) -> Export:
         """Canvas reads an empty cell as an order to clear the mark, so no file has one."""

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
@@ -14,7 +15,7 @@ from ...records.standing import Standing
 from ...reports.spreadsheet import to_csv
 from ..archive import Members, put
 from ..download import Attempt, Download, visible
-from .base import Export, Lms, Marks, id_from_name, matching, misnamed, scaled, why_not_final
+from .base import Blank, Export, Lms, Marks, id_from_name, matching, misnamed, scaled, why_not_final
 from .moodle_worksheet import Line, Worksheet, read_worksheet
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ AGAIN = "Grade a fresh download, with this --worksheet."
 class Moodle(Lms):
     name, download_title, account_kind = "moodle", "Moodle download", "week-number"
     times_come_apart = True
-    export_options = "--format moodle --worksheet WORKSHEET.csv"
+    export_options = "--format moodle"
     export_takes = ("--worksheet",)
     upload_advice = 'In Moodle, choose "Upload multiple feedback files in a zip", after you have uploaded the marks.'
 
@@ -54,6 +55,9 @@ class Moodle(Lms):
 
     def feedback_prefix(self, receipt: Receipt) -> str | None:
         return f"{receipt.address}/"
+
+    def export_blanks(self, week: str, column_points: Mapping[str, float]) -> list[Blank]:
+        return [Blank("--worksheet", "WORKSHEET.csv", "this week's grading worksheet, downloaded from Moodle.")]
 
     def write_marks(self, marks: Marks) -> Export:
         assert marks.worksheet

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import secrets
+import shlex
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
@@ -114,7 +115,8 @@ def _free_answers(session: Session, questions: Sequence[QuestionToMark]) -> Hand
     """Those that wait, and that nobody has open or in a share."""
     work, gated = session.standings.values(), final_standings(session.book).values()
     if not (work and all(each.result for each in work)) or any(each.awaits_grading for each in gated):
-        raise CourseError(f"{session.week} is not graded as it now stands. Run `curvework grade {session.week}` first.")
+        remedy = f"Run `curvework grade {shlex.quote(session.week)}` first."
+        raise CourseError(f"{session.week} is not graded as it now stands. {remedy}")
     free = {}
     for question in questions:
         with session.open_answers.changing() as tabs:
