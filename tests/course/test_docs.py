@@ -28,6 +28,7 @@ from manual import PAGES, blocks, command, quoted
 from support import ENVIRONMENT, ROOT, curvework, hand_in, marks, notebook_bytes, run, worked
 
 ONE_TEST = {"test_one.py": b"import pytest\n@pytest.mark.fast\ndef test_one(): pass"}
+WHOLE_WEEKS = ("authors.md", "authors-exam.md")  # their examples are built and graded instead
 PLAIN_COMMAND = re.compile(r"(curvework|cd|make) ")
 
 
@@ -59,7 +60,7 @@ def test_python_examples(page, tmp_path):
     with contextlib.chdir(tmp_path), warnings.catch_warnings(action="error"):
         stated = sum(check_example(block, names) for block in blocks(page, "python"))
     plt.close("all")
-    assert stated or page == "authors.md", "no example states its result"  # that page's are weeks, graded below
+    assert stated or page in WHOLE_WEEKS, "no example states its result"
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_commands(script, course):
 
 
 def test_the_authors_example_is_a_week_on_a_file_from_excel(course):
-    assignment, attempts, *_ = blocks("authors.md", "text")
+    assignment, attempts = blocks("authors.md", "text")
     headings = "## Add a square\n## Find the peak\n"
     rows = [f"{x},{9 * x - x * x / 9 + x * 37 % 11}" for x in range(80)]
     files = {

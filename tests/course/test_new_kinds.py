@@ -13,9 +13,9 @@ from support import curvework, edit, hand_in, make_course, run, standings, worke
 
 EXAM = "13-newts"
 FILES = {
-    "newts-assignment.md": blocks("authors.md", "text")[2],
-    "key.py": blocks("authors.md", "python")[1],
-    "attempts.py": blocks("authors.md", "text")[3],
+    "newts-assignment.md": blocks("authors-exam.md", "text")[0],
+    "key.py": blocks("authors-exam.md", "python")[0],
+    "attempts.py": blocks("authors-exam.md", "text")[1],
 }
 MEANS = "by_site = ponds.groupby('site', as_index=False)['newts'].agg(['mean', 'var'])[::-1]"
 PREDICTS = "def expected(d):\n    print(d)\n    return counts.predict(pd.DataFrame({'depth': [d]}))"

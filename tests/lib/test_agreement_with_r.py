@@ -188,7 +188,7 @@ def test_workbook_curves(workbook):
 
 
 def test_the_manual_prints_the_workbooks_tables(oracle, monkeypatch, capsys, request):
-    page = (request.config.rootpath / "docs" / "library.md").read_text()
+    page = (request.config.rootpath / "docs" / "departures.md").read_text()
     code = page.split("## The workbook's tables")[1].split("```text\n")[1].split("```")[0]
     monkeypatch.chdir(oracle / "data")
     exec(code, {})

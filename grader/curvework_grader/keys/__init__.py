@@ -1,4 +1,4 @@
-"""All that a week's key.py needs. docs/authors.md describes each name."""
+"""All that a week's key.py needs. docs/authors-reference.md describes each name."""
 
 from curvework.answers.kind import Mistake
 from curvework.answers.numerics import Estimate, Fit, FTest, f_test, hinge, ols, orthogonal, powers

@@ -102,8 +102,8 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
         archive.extractall(tmp_path / "My downloads")
     kit, work = tmp_path / "My downloads/curvework-kit", tmp_path / "my work"
     start, check = (
-        [sys.executable, "-S", *command("students.md", line)[1:], "--folder", work]  # -S: the standard library alone
-        for line in ("python3 start.py", "python3 start.py --check")
+        [sys.executable, "-S", *command(page, line)[1:], "--folder", work]  # -S: the standard library alone
+        for page, line in (("students.md", "python3 start.py"), ("students-help.md", "python3 start.py --check"))
     )
     own = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     variables = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"} | own
@@ -137,7 +137,7 @@ def test_the_kit_installs_in_an_empty_environment_and_runs_without_the_grader(fi
     (work / WEEK / "wages-assignment.ipynb").write_bytes(notebook_bytes(worked(first_release, "s123")))
     again = run(kit, *check, env=variables).stdout
     assert "Ready to hand in" in again and "Installing" not in again
-    only_install = command("students.md", "start.py --no-launch")
+    only_install = command("students-help.md", "start.py --no-launch")
     run(kit, sys.executable, *only_install, "--folder", work, env=variables, timeout=60)
 
 

@@ -32,7 +32,7 @@ def test_a_finished_notebook_that_holds_its_own_check_is_ready_and_is_left_uncha
     notebook = worked(pristine_course, " S123 ")
     notebook.cells.append(new_code_cell(f"assert {blocks('students.md', 'text')[0].strip()} is None"))
     path = save(notebook)
-    _, *arguments = command("students.md", "python -m curvework")
+    _, *arguments = command("students-help.md", "python -m curvework")
     done = subprocess.run([sys.executable, *arguments], cwd=path.parent, capture_output=True, text=True, timeout=200)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("Ready to hand in.") and "`s123`" in done.stdout
