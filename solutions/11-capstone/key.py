@@ -41,6 +41,7 @@ AS_GOOD = 1.03  # the data cannot tell a model from the best one if its leave-on
 MOST_STIFF_COLUMNS = 3
 
 RESIDUALS = "Read the residuals (week 1)"
+OVERFITTING = "The same curves, a fresh sample (week 1)"
 ERROR = "Leave one out (week 1)"
 SHAPES = "Compare shapes by k-fold error (week 9)"
 DIFFERENCES = "Read a spline (week 9)"
@@ -205,14 +206,21 @@ def predictions(
     one_age = "Your curve is for people of average age. Predict each newcomer at their own age."
     return Predictions(
         true_means,
-        Mistake("straight-line", lambda: Curve(residents, polynomial, 1).predict(newcomers), straight),
+        Mistake("straight-line", lambda: Curve(residents, polynomial, 1).predict(newcomers), straight, RESIDUALS),
         *(
             Mistake("no-age", lambda curve=curve: curve.without_age().predict(newcomers), no_age, COVARIATES, 0.5)
             for curve in (spline, *defensible)
         ),
-        Mistake("one-age", lambda: spline.predict(newcomers.assign(age=residents.age.mean())), one_age, credit=0.5),
+        Mistake(
+            "one-age", lambda: spline.predict(newcomers.assign(age=residents.age.mean())), one_age, COVARIATES, 0.5
+        ),
         *(
-            Mistake("wild-polynomial", lambda d=degree: Curve(residents, polynomial, d).predict(newcomers), wild)
+            Mistake(
+                "wild-polynomial",
+                lambda d=degree: Curve(residents, polynomial, d).predict(newcomers),
+                wild,
+                OVERFITTING,
+            )
             for degree in range(20, 11, -1)
         ),
         within=WITHIN,

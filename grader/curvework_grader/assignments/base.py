@@ -90,6 +90,10 @@ class Assignment(ABC):
     def lesson_section(self, title: str) -> list[Passage]:
         return []
 
+    def lesson_file_with(self, title: str) -> str | None:
+        """The notebook that has this section, which may be another week's."""
+        return self.lesson_file
+
     def written_question(self, slot: Slot) -> Written | None:
         """What a key says about the written answer in this cell."""
         return None

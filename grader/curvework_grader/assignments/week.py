@@ -28,7 +28,7 @@ from ..submissions.submission import Submission
 from ..submissions.template import Slot
 from ..weeks.compose import source_assignment, to_bytes
 from ..weeks.released import check_unchanged, data_digests
-from ..weeks.sections import Passage, Sections
+from ..weeks.sections import CourseSections, Passage
 from ..weeks.week import Week
 from .base import Assignment, Examined
 from .basis import basis_of
@@ -100,15 +100,17 @@ class WeekAssignment(Assignment):
 
     @property
     def lesson_file(self) -> str | None:
-        path = self.week.lesson_path
-        return f"{path.stem}.ipynb" if path else None
+        return self.week.lesson_file
 
     def lesson_section(self, title: str) -> list[Passage]:
         return self._sections.get(title)
 
+    def lesson_file_with(self, title: str) -> str | None:
+        return self._sections.file_with(title)
+
     @cached_property
-    def _sections(self) -> Sections:
-        return Sections(self.week)
+    def _sections(self) -> CourseSections:
+        return CourseSections(self.course, self.week)
 
     def written_question(self, slot: Slot) -> Written | None:
         step = self.week.key.steps.get(slot.question or "")

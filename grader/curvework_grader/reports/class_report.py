@@ -1,5 +1,6 @@
 """One page on how a class did in a week, and what to teach again."""
 
+import functools
 import math
 import os
 import re
@@ -23,6 +24,7 @@ from ..records.hand_marks import rubric_ticks
 from ..records.markers import who_marked
 from ..records.opening import open_gradebook
 from ..records.rubric import stored_rubric
+from ..weeks.references import taught_in
 from .copying import likenesses
 from .export import exceptions_by_remark
 from .item_analysis import FEWEST, common_mistakes, hardest, missed_items, summarise_questions
@@ -59,18 +61,21 @@ class LessonLinks:
     """To a section of the released lesson page or, before there is one, to a copy at the end of the report."""
 
     def __init__(self, course: Course, week: str, report: Path, sections: Collection[str]) -> None:
-        self.lesson: str | None = None
         self.copies: dict[str, list[Passage]] = {}
+        self.files: dict[str, str | None] = {}  # the notebook that each copy is from
         self._addresses: dict[str, str] = {}
-        page, folder = course.records / "kit" / "site" / f"{week}-lesson.html", report.resolve().parent
-        if page.is_file() and page.drive == folder.drive:
-            address, anchors = quote(Path(os.path.relpath(page, folder)).as_posix()), _anchors(page)
-            self._addresses = {each: address + anchors.get(markdown(f"## {each}").striptags(), "") for each in sections}
-        elif sections:
+        folder, anchors = report.resolve().parent, functools.cache(_anchors)
+        for section in sections:
+            taught, heading = taught_in(course, week, section)
+            page = course.records / "kit" / "site" / f"{taught}-lesson.html"
+            if page.is_file() and page.drive == folder.drive:
+                anchor = anchors(page).get(markdown(f"## {heading}").striptags(), "")
+                self._addresses[section] = quote(Path(os.path.relpath(page, folder)).as_posix()) + anchor
+        if unreleased := [each for each in sections if each not in self._addresses]:
             assignment = assignments.Assignment.load(course, week)  # only now are the key's libraries loaded
-            self.lesson = assignment.lesson_file
-            self.copies = {each: passages for each in sections if (passages := assignment.lesson_section(each))}
-            self._addresses = {each: f"#lesson-{number}" for number, each in enumerate(self.copies, 1)}
+            self.copies = {each: passages for each in unreleased if (passages := assignment.lesson_section(each))}
+            self.files = {each: assignment.lesson_file_with(each) for each in self.copies}
+            self._addresses |= {each: f"#lesson-{number}" for number, each in enumerate(self.copies, 1)}
 
     def __call__(self, section: str) -> str | None:
         return self._addresses.get(section)

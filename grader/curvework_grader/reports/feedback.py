@@ -98,7 +98,7 @@ def feedback_page(assignment: Assignment, template: Template, ran: Executed | No
         standing=standing,
         parts=parts,
         questions=[part for part in parts if part.slot],
-        lesson=assignment.lesson_file,
+        lesson=assignment.lesson_file_with,
         sections={title: passages for title, passages in pointed_to.items() if passages},
         repairs=ran.notebook.repairs if ran else (),
         pictures_of=ran and ran.notebook.pictures_of,

@@ -20,6 +20,7 @@ MENTION = re.compile(
     | (?<![Tt]he\s)(?<!our\s)\b(?P<beside>[Nn]ext|[Ll]ast){_GAP}week\b(?P<owns>['’]s)?""",
     re.VERBOSE,
 )
+OTHER_WEEKS_SECTION = re.compile(r"(?P<heading>.+) \(week (?P<number>\d+)\)")
 
 
 class Wording(BaseModel, frozen=True):
@@ -100,6 +101,16 @@ def wording_of(course: Course, name: str) -> Wording:
     if written_as is None or title_number(folder, "md") not in (written_as, None):
         return Wording(number=number)
     return course_wording(course).model_copy(update={"number": number, "written_as": written_as})
+
+
+def taught_in(course: Course, name: str, section: str) -> tuple[str, str]:
+    """The week and heading that a key's `section` means, once reworded. A week with no lesson may name another's."""
+    found = OTHER_WEEKS_SECTION.fullmatch(section)
+    if found and course.settings and not any((course.folder / "solutions" / name).glob("*-lesson.md")):
+        for other, week in course.settings.weeks.items():
+            if week.only is None and course.numbering.numbers.get(other) == int(found["number"]):
+                return other, found["heading"]
+    return name, section
 
 
 def stray_references(course: Course, name: str) -> Iterator[str]:

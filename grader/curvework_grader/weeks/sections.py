@@ -1,10 +1,13 @@
 """A lesson's sections, for feedback to carry. They hold only what the released lesson does."""
 
+import contextlib
 import re
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ..course.folder import Course
 from ..errors import CourseError
+from .references import taught_in
 from .week import Week
 
 FENCE_OR_HEADING = re.compile(r"(?ms)^```.*?^```|^(#{1,6}) +([^\n]+)")
@@ -19,7 +22,7 @@ class Sections:
     """The lesson is read when the first section is asked for."""
 
     def __init__(self, week: Week) -> None:
-        self._week = week
+        self.week = week
 
     def get(self, title: str) -> list[Passage]:
         """With its subsections. It is empty if the lesson has no such heading."""
@@ -28,7 +31,7 @@ class Sections:
     @cached_property
     def _by_title(self) -> dict[str, list[Passage]]:
         try:
-            cells = [cell for cell in self._week.lesson if not cell.tagged("explanation")]
+            cells = [cell for cell in self.week.lesson if not cell.tagged("explanation")]
         except CourseError:
             return {}  # `build` reports a fault in the lesson, which is no reason to hold a mark
         found: dict[str, list[Passage]] = {}
@@ -52,3 +55,28 @@ class Sections:
                 found.setdefault(heading[2].strip(), inside[level])
             add(Passage("text", cell.source[start:]))
         return found
+
+
+class CourseSections:
+    """The sections that one week's key points to, in whichever lesson teaches them."""
+
+    def __init__(self, course: Course, week: Week) -> None:
+        self._course, self._week = course, week
+        self._lessons = {week.name: Sections(week)}
+        self._places: dict[str, tuple[Sections, str]] = {}
+
+    def get(self, title: str) -> list[Passage]:
+        lesson, heading = self._place(title)
+        return lesson.get(heading)
+
+    def file_with(self, title: str) -> str | None:
+        lesson, heading = self._place(title)
+        return (lesson.week if lesson.get(heading) else self._week).lesson_file
+
+    def _place(self, title: str) -> tuple[Sections, str]:
+        if title not in self._places:
+            name, heading = taught_in(self._course, self._week.name, title)
+            with contextlib.suppress(CourseError):  # a fault in another week is no reason to hold a mark
+                self._lessons[name] = self._lessons.get(name) or Sections(Week.of(self._course, name))
+            self._places[title] = self._lessons.get(name, self._lessons[self._week.name]), heading
+        return self._places[title]

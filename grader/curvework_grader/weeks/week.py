@@ -65,6 +65,10 @@ class Week:
         return self._the_file("lesson") if any(self.folder.glob("*[Ll]esson*")) else None
 
     @property
+    def lesson_file(self) -> str | None:
+        return f"{self.lesson_path.stem}.ipynb" if self.lesson_path else None
+
+    @property
     def practice_file(self) -> str:
         assert self.lesson_path
         return f"{self.lesson_path.stem.removesuffix('-lesson')}-practice.json"
