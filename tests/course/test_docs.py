@@ -111,7 +111,11 @@ def mark_and_leave(folder, arguments):
 def test_commands(script, course):
     """In a course that has a class list and a Canvas download beside it."""
     one_week = mock.patch.object(create, "CONTENT", course)  # made sooner than eight
-    (course / "class.csv").write_text('Student,ID,SIS User ID,SIS Login ID,Section\n"One, Simulated",101,s1,sim1,A\n')
+    (course / "class.csv").write_text(
+        "Student,ID,SIS User ID,SIS Login ID,Section,Week 3 (5502)\n"
+        "Points Possible,,,,,10\n"
+        '"One, Simulated",101,s1,sim1,A,\n'
+    )
     with zipfile.ZipFile(course / "submissions.zip", "w") as download:
         download.writestr("onesimulated_101_5501_work.ipynb", notebook_bytes(worked(course, "s1", write_up=None)))
     folder = course

@@ -272,11 +272,11 @@ def test_a_cluster_with_a_worker_killed_midway_gives_the_same_marks(tmp_path):
     here, there = plain_class(tmp_path / "here", 24), plain_class(tmp_path / "there", 24)
     curvework(here, "grade", plain.NAME)
     with contextlib.ExitStack() as running:
-        scheduler = [*command("tas.md", "dask scheduler", SCHEDULER="127.0.0.1"), "--port", "0"]
+        scheduler = [*command("grading.md", "dask scheduler", SCHEDULER="127.0.0.1"), "--port", "0"]
         _, address = running.enter_context(dask_process(tmp_path, scheduler, "Scheduler at"))
         given = {"SCHEDULER": "127.0.0.1", "CORES": 1}
         worker, grade = (
-            [word.replace("127.0.0.1:8786", address) for word in command("tas.md", line, **given)]
+            [word.replace("127.0.0.1:8786", address) for word in command("grading.md", line, **given)]
             for line in ("dask worker", "curvework grade 3 --cluster")
         )
         worker += ["--host", "127.0.0.1"]
