@@ -14,4 +14,4 @@ SET_UP = re.compile(rf"(?ms)^(?:#[^\n]*\n\s*){{0,2}}def {UNPACK}\(.*?(?:^del {UN
 
 def without_set_up(code: str) -> str:
     """What a student has added to that cell is their own, and stays."""
-    return SET_UP.sub("", code) if UNPACK in code else code
+    return SET_UP.sub("", re.sub(r"\r\n?", "\n", code)) if UNPACK in code else code

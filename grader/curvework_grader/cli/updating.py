@@ -78,6 +78,8 @@ def _describe(step: "PlannedUpdate") -> None:
         say(f"{step.name}: held back {files}, because {reason.rstrip('.')}.")
     for conflict in choice.conflicts:
         say(f"{step.name}: your edits conflict with the new {conflict.copy.name}. Copy: {shown(conflict.copy)}")
+        if not conflict.places:
+            say("  It is not UTF-8 text, so no lines are marked. If it is text, save yours as UTF-8.")
         for line, passage in conflict.places:
             lines = passage.splitlines()
             rest = [f"... and {count(len(lines) - SHOWN_LINES, 'line')} more"] * (len(lines) > SHOWN_LINES)

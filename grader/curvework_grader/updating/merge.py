@@ -9,11 +9,13 @@ from typing import Literal
 import pygit2
 from pygit2.enums import FileMode, MergeFavor
 
+from ..errors import CourseError
 from ..files import digest, write_atomically
 
 Side = Literal["mine", "new"]
-DISPUTED = re.compile(rb"(?ms)^<{7} .*?^>{7} [^\n]*")
+DISPUTED = re.compile(rb"(?ms)^<{7}\s.*?^>{7}[^\n]*")  # an empty side has no label
 MARKER = re.compile(rb"(?m)^(<{7} |={7}$|>{7} )")
+ENDING = re.compile(rb"(?:\n[ \t]*)*\Z")  # editors add or drop these unasked, so they are no edit
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Conflict:
 
     def settlement(self) -> bytes | None:
         edited = self.copy.read_bytes() if self._is_written else self.marked
+        if b"\0" in edited and b"\0" not in self.marked:  # its marks could not be found
+            raise CourseError(f"{self.copy} is not saved as UTF-8. Save it so, and run `curvework update` again.")
         return None if edited == self.marked or MARKER.search(edited.replace(b"\r", b"")) else edited
 
 
@@ -65,7 +69,7 @@ def merge(base: bytes | None, mine: bytes | None, new: bytes | None, copy: Path,
     if b"\0" in mine + new:
         marked, favoured = new, new if prefer == "new" else mine
     else:
-        text, favoured = _by_lines(base or b"", mine, new, prefer or "mine")
+        text, favoured = _by_lines(base or b"", _ending_as(base, mine), new, prefer or "mine")
         if text is None:
             return Merged(favoured)
         marked = text
@@ -74,6 +78,11 @@ def merge(base: bytes | None, mine: bytes | None, new: bytes | None, copy: Path,
     conflict = Conflict(copy, marked)
     settled = conflict.settlement()
     return Merged(favoured, conflict) if settled is None else Merged(settled)
+
+
+def _ending_as(base: bytes | None, mine: bytes) -> bytes:
+    ending = ENDING.search(base) if base and mine else None
+    return ENDING.sub(b"", mine) + ending[0] if ending else mine
 
 
 def _by_lines(base: bytes, mine: bytes, new: bytes, side: Side) -> tuple[bytes | None, bytes]:

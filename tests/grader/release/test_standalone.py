@@ -111,6 +111,7 @@ def test_it_grades_like_any_other_and_its_first_cell_is_neither_run_nor_shown(se
 def test_what_a_student_adds_to_the_first_cell_is_kept(files):
     source = "".join(json.loads(files["wages-assignment.ipynb"])["cells"][0]["source"])
     assert without_set_up(f"import os\n{source}\nimport seaborn") == "import os\nimport seaborn"
+    assert all(without_set_up(f"{source}\nx = 1".replace("\n", end)) == "x = 1" for end in ("\r\n", "\r"))
     assert fingerprint(source) == fingerprint(source.replace("\n_unpack", "\n\n\n_unpack")) == fingerprint("")
 
 
