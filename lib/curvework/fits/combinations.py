@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import polynomial as powers
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults, RegressionResultsWrapper
 
 from ..formulas.internals import inference_df_of
@@ -46,7 +46,7 @@ def critical_t(df: int, level: float) -> float:
     """How many standard errors a two-sided interval reaches."""
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level}.")
-    return float(stats.t.ppf((1 + level) / 2, df))
+    return float(special.stdtrit(df, (1 + level) / 2))
 
 
 def combine(fit: Fit, weights: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +64,7 @@ def estimates(fit: Fit, weights: ArrayLike, level: float, labels: pd.Index | Non
     with np.errstate(divide="ignore", invalid="ignore"):  # a combination that the model fixes has no test
         t = estimate / se
     reach = critical_t(df, level) * se
-    test = {"estimate": estimate, "se": se, "t": t, "df": df, "p": 2 * stats.t.sf(np.abs(t), df)}
+    test = {"estimate": estimate, "se": se, "t": t, "df": df, "p": 2 * special.stdtr(df, -np.abs(t))}
     return pd.DataFrame(test | {"lower": estimate - reach, "upper": estimate + reach}, labels)
 
 

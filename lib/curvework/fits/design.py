@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from ..formulas.factors import variables
+from ..formulas.factors import Factor, variables
 from ..formulas.internals import NEEDS_PATSY, rows_of, terms_of
 from .combinations import Fit, require_fit
 
@@ -69,8 +69,10 @@ class Design:
             name: np.concatenate([self.predictors[name].array[control], np.broadcast_to(value, size)])
             for name, value in given.items()
         }
+        on_arrays = all(isinstance(each, Factor) and each.takes_arrays for each in self.info.factor_infos)
+        table = columns if on_arrays and columns and not self.categories else pd.DataFrame(columns, range(3 + size))
         try:
-            (rows,) = patsy.build_design_matrices([self.info], pd.DataFrame(columns, range(3 + size)), "raise")
+            (rows,) = patsy.build_design_matrices([self.info], table, "raise")
         except patsy.PatsyError as error:
             raise ValueError(f"The model cannot be evaluated at these values: {error.message}") from None
         fitted = self.matrix[control]

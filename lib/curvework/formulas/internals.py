@@ -84,7 +84,7 @@ def inference_df_of(fit: RegressionResultsWrapper) -> float:
     return fit.t_test(np.eye(len(fit.params))[0], use_t=True).df_denom
 
 
-def _require_tested_patsy() -> None:
+def require_tested_patsy() -> None:
     if _release(patsy) != TESTED_PATSY:
         raise ValueError(
             f"curvework was tested with patsy {TESTED_PATSY}, and this is {patsy.__version__}. "
@@ -94,7 +94,7 @@ def _require_tested_patsy() -> None:
 
 def operations(formula: str) -> Iterator[tuple[str, str, str]]:
     """Each of the formula's own operators, with the text to its left and right. Those inside I() are Python's."""
-    _require_tested_patsy()
+    require_tested_patsy()
     from patsy.parse_formula import parse_formula
 
     nodes = [parse_formula(formula)]
@@ -114,6 +114,6 @@ def memory_of_term(caller: FrameType) -> dict[Any, Any]:
         raise ValueError(NEEDS_PATSY)
     if engine != "patsy":
         return {}
-    _require_tested_patsy()
+    require_tested_patsy()
     data_and_transforms = names._dicts[1]
     return data_and_transforms._dicts[-1] if type(data_and_transforms) is type(names) else {}

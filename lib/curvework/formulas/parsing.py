@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import ChainMap
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ import patsy
 import curvework
 
 from .factors import Factor, functions, variables
-from .internals import operations
+from .internals import operations, require_tested_patsy
 
 FROM_NUMPY = {"np": np, "log": np.log, "exp": np.exp, "sqrt": np.sqrt}
 FROM_LIBRARY = ("poly", "hinge", "truncated_powers", "bspline", "rcs")
@@ -32,6 +33,7 @@ class Formula(str):
 
     def __new__(cls, text: str, scope: Mapping[str, Any], columns: Collection[str] = ()) -> Self:
         """`scope` holds the caller's variables. A column of the data comes before one of those."""
+        require_tested_patsy()
         formula = super().__new__(cls, text)
         formula.terms = terms = _terms(text)
         codes = [factor.name() for term in terms.lhs_termlist + terms.rhs_termlist for factor in term.factors]
@@ -72,6 +74,7 @@ def _meaning_of_call(name: str, scope: Mapping[str, Any]) -> dict[str, Any]:
     return {name: scope[name]} if name in scope else {}
 
 
+@lru_cache(maxsize=256)
 def _terms(text: str) -> patsy.ModelDesc:
     _refuse_other_powers(text)
     _refuse_vanishing_powers(text)
@@ -95,7 +98,8 @@ def _refuse_other_powers(text: str) -> None:
 
 def _refuse_vanishing_powers(text: str) -> None:
     """Outside I(), ** and * cross terms, and a term crossed with itself is only that term again."""
-    for operator, left, right in operations(text):
+    outside_calls = re.sub(r"\w\([^()]*\)", "", text)
+    for operator, left, right in operations(text) if re.search("[*:]", outside_calls) else ():
         if operator == "**" and _count_terms(left) < 2:
             raise ValueError(f"A formula drops the power in a bare {left}**{right}. Write I({left}**{right}).")
         if operator in ("*", ":") and left == right and _count_terms(left) < 2:
