@@ -163,17 +163,23 @@ class Marker:
             found = self._on_their_data[first] = []
             shown = [(each.question, each.answer) for each in (*self._before(first.question), first)]
             for changes in changes_shown_by(self.truth, shown, named=bool(first.diagnosis.slip)):
-                marker = Marker(Truth(self.truth.key, {**self.truth.data, **changes}), on_given_data=False)
-                there = self._attempt(partial(marker._at_face_value, self, first))
+                changed = Truth(self.truth.key, {**self.truth.data, **changes})
+                there = self._attempt(partial(self._at_face_value, changed, first))
                 if there and (
                     there.diagnosis.outcome == "right" or (there.diagnosis.slip and not first.diagnosis.slip)
                 ):
-                    found.append((changes, marker))
+                    found.append((changes, Marker(changed, on_given_data=False)))
         return self._on_their_data.get(first, [])
 
-    def _at_face_value(self, original: "Marker", marked: Marked) -> Judgement:
-        self._catch_up(original, marked.question)
-        found, route = self._routes.diagnose(marked.question, marked.answer)
+    def _at_face_value(self, changed: Truth, marked: Marked) -> Judgement:
+        """Most changes explain nothing, so this looks only at the answers behind this one, and seeks no cause."""
+        routes, needed = Routes(changed), changed.key.needed_by(marked.question.name)
+        for each in (each for each in self._before(marked.question) if each.question.name in needed):
+            with contextlib.suppress(KeyFault), blaming(changed.key.path):
+                found, route = routes.diagnose(each.question, each.answer)
+                if found.outcome == "right" or (found.outcome == "wrong" and each.charged):
+                    routes.build_on(each.question.name, each.answer, found, route, route.slips)
+        found, route = routes.diagnose(marked.question, marked.answer)
         return Judgement(found, route.slips)
 
     def _after(self, original: "Marker", question: CodeQuestion, answer: Answer) -> Judgement:

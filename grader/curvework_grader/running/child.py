@@ -107,6 +107,8 @@ class _Runner:
         self._shows_every_value = False  # by the instructor's choice; nbgrader then reads the first as the mark
         if not setup.draw:
             shell.display_formatter.formatters["image/png"].pop(Figure)
+        if not (setup.draw or setup.tested):  # nobody will see it, and no test will read it
+            shell.display_formatter.active_types = []
 
     def run(self, step: Step) -> bytes:
         signal.signal(signal.SIGINT, self._interrupt)

@@ -87,6 +87,12 @@ class NotebookShell(InteractiveShell):
             self.history_manager.store_inputs(self.execution_count, code)
             self.execution_count += 1
 
+    def should_run_async(self, raw_cell: str, **known: Any) -> bool:
+        """IPython compiles each cell once more to find out."""
+        if "await" not in raw_cell and "async" not in raw_cell:
+            return False
+        return super().should_run_async(raw_cell, **known)
+
     def ask_exit(self) -> None:
         """exit() in a notebook ends nothing until the cell is over, and later cells should still be marked."""
 

@@ -57,7 +57,12 @@ def bands_among(curves: list[Array]) -> Iterator[Band]:
     for (first, a), (second, b) in combinations(enumerate(curves), 2):
         for middle in (curve for curve in curves if a.shape == b.shape == curve.shape):
             margin = np.abs(a - b)[:, 1] / 2
-            if margin.all() and np.allclose((a + b) / 2, middle, rtol=1e-9, atol=1e-6 * margin.min()):
+            if (
+                middle is not a
+                and middle is not b
+                and margin.all()
+                and np.allclose((a + b) / 2, middle, rtol=1e-9, atol=1e-6 * margin.min())
+            ):
                 yield Band(middle[:, 0], middle[:, 1], margin, (first, second))
 
 

@@ -85,7 +85,10 @@ def _overlay(panels: list[Panel]) -> Panel:
 def _has_points(sets: list[Array], wanted: Array) -> bool:
     """Groups may be drawn one at a time, beside other markers."""
     largest = sorted(sets, key=len, reverse=True)[:MOST_POINT_SETS]
-    subsets = [sets, *(subset for size in range(1, len(largest) + 1) for subset in combinations(largest, size))]
+    subsets = [
+        sets,
+        *(subset for size in range(1, min(len(largest) + 1, len(sets))) for subset in combinations(largest, size)),
+    ]
     return any(sum(map(len, subset)) == len(wanted) and _same_points(np.vstack(subset), wanted) for subset in subsets)
 
 
@@ -93,10 +96,12 @@ def _same_points(given: Array, wanted: Array) -> bool:
     """Points may be jittered sideways: by up to half the step between x values, or by a little of their range."""
     if np.array_equal(given, wanted):
         return True
+    tolerance = 1e-4 * (np.ptp(wanted[:, 1]) or 1)
+    if np.abs(np.sort(given[:, 1]) - np.sort(wanted[:, 1])).max() > tolerance:
+        return False  # no pairing of the points could bring their heights closer than this one
     columns = np.unique(wanted[:, 0].round(9))
     midpoints = (columns[1:] + columns[:-1]) / 2
     half_step = max(np.diff(columns).min() / 2 if len(columns) > 1 else 0, 1e-5 * np.abs(columns).max())
-    tolerance = 1e-4 * (np.ptp(wanted[:, 1]) or 1)
     by_column = [xy[np.lexsort((xy[:, 1], np.searchsorted(midpoints, xy[:, 0])))] for xy in (given, wanted)]
     if (np.abs(by_column[0] - by_column[1]) <= [half_step, tolerance]).all():
         return True

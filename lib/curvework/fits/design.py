@@ -9,6 +9,7 @@ import pandas as pd
 import patsy
 
 from ..formulas.factors import Factor, variables
+from ..formulas.fitting import KEEP_EVERY_ROW
 from ..formulas.internals import NEEDS_PATSY, rows_of, terms_of
 from .combinations import Fit, require_fit
 
@@ -72,13 +73,16 @@ class Design:
         on_arrays = all(isinstance(each, Factor) and each.takes_arrays for each in self.info.factor_infos)
         table = columns if on_arrays and columns and not self.categories else pd.DataFrame(columns, range(3 + size))
         try:
-            (rows,) = patsy.build_design_matrices([self.info], table, "raise")
+            rows = np.asarray(patsy.build_design_matrices([self.info], table, KEEP_EVERY_ROW)[0])
         except patsy.PatsyError as error:
             raise ValueError(f"The model cannot be evaluated at these values: {error.message}") from None
+        if (undefined := np.isnan(rows).any(axis=0)).any():
+            term = self.info.column_names[undefined.argmax()]
+            raise ValueError(f"The model cannot be evaluated at these values: {term} is missing or undefined there.")
         fitted = self.matrix[control]
         if not np.allclose(rows[:3], fitted, rtol=1e-6, atol=1e-12 * np.abs(fitted).max()):
             raise ValueError(
                 "This formula means something else on new rows (through x.mean(), say), or its data have changed "
                 "since. Refit with cw.fit, and store any summary of the data in a variable first."
             )
-        return np.asarray(rows[3:])
+        return rows[3:]
