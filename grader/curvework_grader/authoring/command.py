@@ -22,7 +22,7 @@ from .prove_choices import bad_evidence, guessable_choices
 from .prove_many_ids import Survey, try_ids
 from .prove_routes import route_problems
 from .prove_sources import bad_sections, leaks, unproven_mistakes, unrepeatable_data
-from .prove_teaching import teaching_problems
+from .prove_teaching import begin_teaching_proof
 from .publish import publish, student_files
 from .slides import Shown, write_slides
 
@@ -76,9 +76,10 @@ def _prove(
     Each stage builds on the last, so it is reported only if that one held.
     """
     week = assignment.week
+    teaching_problems = begin_teaching_proof(assignment, files, workers, confined)  # it runs while the key is tried
     if not week.has_assignment:
         _refuse(week, [*bad_sections(week), *unproven_mistakes(week, Survey(0))])
-        in_teaching, lesson_outputs = teaching_problems(assignment, files, workers, confined)
+        in_teaching, lesson_outputs = teaching_problems()
         _refuse(week, in_teaching)
         return 0, [], lesson_outputs
     _refuse(week, unrepeatable_data(week))
@@ -87,7 +88,7 @@ def _prove(
     _refuse(week, [*bad_sections(week), *bad_evidence(week), *leaks(week, files), *unproven_mistakes(week, survey)])
     trials = list(trials_for(assignment, survey))
     problems = assignment_problems(assignment, trials, workers, confined)
-    in_teaching, lesson_outputs = teaching_problems(assignment, files, workers, confined)
+    in_teaching, lesson_outputs = teaching_problems()
     _refuse(week, [*survey.problems(week, LEAST_SHARE), *problems, *in_teaching])
     _refuse(week, route_problems(assignment, survey, workers, confined))
     return len(trials), list(guessable_choices(week, survey)), lesson_outputs

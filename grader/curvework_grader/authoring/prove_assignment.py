@@ -1,6 +1,7 @@
 """Prove an assignment by grading its own solution and attempts with the real engine."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from numbers import Real
 
@@ -53,9 +54,10 @@ def assignment_problems(
     """One for each cell at fault. Every attempt would repeat a fault of the solution, so they wait until it holds."""
     name = f"{assignment.templates[0].name}.ipynb"
     notebooks = (worked_notebook(assignment, trial.student_id, trial.answers) for trial in trials)
-    submissions = [read(assignment, {name: to_bytes(notebook)}, {}) for notebook in notebooks]
-    jobs = [job_for(assignment, each, confined, draw=index == 0) for index, each in enumerate(submissions)]
-    runs = [workers.executor.submit(run_job, job) for job in jobs]
+    submissions, runs = list[Submission](), list[Future[Run]]()
+    for notebook in notebooks:  # each runs while the next is made
+        submissions.append(read(assignment, {name: to_bytes(notebook)}, {}))
+        runs.append(workers.executor.submit(run_job, job_for(assignment, submissions[-1], confined, draw=not runs)))
     found: dict[str, str] = {}
     for number, (trial, submission, run) in enumerate(zip(trials, submissions, runs, strict=True)):
         if found and number == len(SOLUTION_IDS):

@@ -24,10 +24,10 @@ Ran = list[tuple[Step, SourceCell, Outcome]]
 SHARP_FIGURES = '__import__("matplotlib").rcParams["figure.dpi"] = 160'
 
 
-def teaching_problems(
+def begin_teaching_proof(
     assignment: WeekAssignment, files: dict[str, bytes], workers: Workers, confined: bool
-) -> tuple[list[str], Shown]:
-    """Also gives what the lesson's cells displayed."""
+) -> Callable[[], tuple[list[str], Shown]]:
+    """Starts the runs. What it returns waits for them, and gives the problems and what the lesson's cells displayed."""
     week = assignment.week
 
     def start(script: Script, draw: bool) -> Callable[[], Ran]:
@@ -36,22 +36,28 @@ def teaching_problems(
         run = workers.executor.submit(run_job, job)
         return lambda: [(*each, outcome) for each, outcome in zip(script, run.result().shown[0][1:], strict=True)]
 
-    problems: list[str] = []
-    lesson: Ran = []
-    try:
-        if path := week.lesson_path:
-            unsolved, solved = (start(_lesson_script(week, solved), draw=not solved) for solved in (False, True))
-            lesson = unsolved()
-            problems = list(_in_lesson(assignment, files, lesson, solved=False))
-            problems = problems or list(_in_lesson(assignment, files, solved(), solved=True))
-        code = [cell for cell in week.assignment if cell.cell_type == "code"]
-        if any(cell.tagged("explanation") for cell in code):
-            path = week.assignment_path
-            worked = start([(Step("cell", cell.source), cell) for cell in code], draw=True)
-            problems += _in_explanations(assignment, worked())
-    except Hold as hold:
-        return [f"{path}: {hold}"], {}
-    return problems, {cell.line: outcome.outputs for _, cell, outcome in lesson}
+    lessons = [start(_lesson_script(week, solved), draw=not solved) for solved in (False, True) if week.lesson_path]
+    code = [cell for cell in week.assignment if cell.cell_type == "code"]
+    is_explained = any(cell.tagged("explanation") for cell in code)
+    worked = start([(Step("cell", cell.source), cell) for cell in code], draw=True) if is_explained else None
+
+    def finish() -> tuple[list[str], Shown]:
+        problems: list[str] = []
+        lesson: Ran = []
+        try:
+            if path := week.lesson_path:
+                unsolved, solved = lessons
+                lesson = unsolved()
+                problems = list(_in_lesson(assignment, files, lesson, solved=False))
+                problems = problems or list(_in_lesson(assignment, files, solved(), solved=True))
+            if worked:
+                path = week.assignment_path
+                problems += _in_explanations(assignment, worked())
+        except Hold as hold:
+            return [f"{path}: {hold}"], {}
+        return problems, {cell.line: outcome.outputs for _, cell, outcome in lesson}
+
+    return finish
 
 
 def _in_explanations(assignment: WeekAssignment, ran: Ran) -> Iterator[str]:
