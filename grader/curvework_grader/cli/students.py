@@ -8,6 +8,7 @@ import typer
 
 from ..errors import CourseError
 from .common import WeekArgument, app, count, open_course, say, section, shown
+from .exporting import Overwrite
 
 Identifier = Literal["id", "canvas", "login", "email", "name"]
 
@@ -78,6 +79,7 @@ def times(
         Path | None, typer.Argument(metavar="[FILE]", help='A sheet with "Student ID" and "Handed in".')
     ] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a sheet of those with no time.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Give the times of hand-in that a download left out, such as those of Canvas's late uploads."""
     from ..lms.output import write_output
@@ -91,7 +93,7 @@ def times(
     section("Notes", notes)
     say(f"No time is known for {', '.join(left)}." if left else "Every graded submission has its time.")
     if output:
-        write_output(course, output, sheet, overwrite=False)
+        write_output(course, output, sheet, overwrite)
         say(f"Fill in {output}. Next: {shlex.join(['curvework', 'times', name, str(output)])}")
     elif file:
         say(f"Next: curvework grade {shlex.quote(name)}")
