@@ -5,7 +5,7 @@ import errno
 import hashlib
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 GRADER = Path(__file__).resolve().parent  # an installed copy keeps the keys in here
@@ -16,10 +16,17 @@ PAUSES = (0.02, 0.1, 0.5, 0)  # seconds
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     data = content.encode(errors="replace") if isinstance(content, str) else content
+    with replacing(path) as partial:
+        partial.write_bytes(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only once it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(data)
+        yield partial
         _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
@@ -80,6 +87,13 @@ def digest(*parts: object) -> str:
         running.update(b"%d:" % len(data))
         running.update(data)
     return running.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """As `digest` of its bytes, without holding them all."""
+    with path.open("rb") as file:
+        running = hashlib.blake2b(b"%d:" % path.stat().st_size, digest_size=16)
+        return hashlib.file_digest(file, lambda: running).hexdigest()
 
 
 def text_digest(text: str) -> str:

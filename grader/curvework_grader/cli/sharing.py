@@ -88,6 +88,7 @@ def merge(
         section("Still out", (f"{count(number, 'answer')} with {marker}" for marker, number in sorted(out.items())))
         if session.has_conflicts():
             say('Markers differ, and the marks in question wait. Follow "Settle the conflicts" in `curvework mark`.')
+        session.standings.clear()  # the feedback is made from a new reading
     finish_marking(session.week, not no_sandbox)
     if unplaced := sum(len(outcome.unplaced) for outcome in outcomes):
         raise CourseError(

@@ -1,6 +1,5 @@
 """Send each graded student's feedback back the way that their work came."""
 
-import io
 import shlex
 import zipfile
 from collections import defaultdict
@@ -15,7 +14,7 @@ from ..portable import portable_name
 from ..records.book import Book
 from ..records.opening import open_gradebook
 from ..submissions.files import SECRET
-from .output import write_output
+from .output import new_output
 from .systems import SYSTEMS
 from .systems.base import why_not_final
 from .systems.exchange import send_feedback
@@ -64,7 +63,8 @@ def return_feedback(course: Course, week: str, output: Path | None, overwrite: b
             path = course.records / "returns" / f"{week}-{route}.zip"
             if output:
                 path = output.with_stem(f"{output.stem}-{route}") if number else output
-            write_output(course, path, _zipped(files), overwrite or not output)
+            with new_output(course, path, overwrite or not output) as partial:
+                _zip(files, partial)
             returned.zips[route] = path
         for route in SYSTEMS.keys() - packs.keys():  # an old zip may hold work that is now held
             (course.records / "returns" / f"{week}-{route}.zip").unlink(missing_ok=True)
@@ -78,9 +78,7 @@ def _by_own_names(course: Course, week: str, student: str, pages: dict[str, Path
     return pages | dict.fromkeys(own if renamed else (), next(iter(pages.values())))
 
 
-def _zipped(files: dict[str, Path]) -> bytes:
-    packed = io.BytesIO()
+def _zip(files: dict[str, Path], packed: Path) -> None:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for name, path in files.items():
             archive.write(path, name)
-    return packed.getvalue()

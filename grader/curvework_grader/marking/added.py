@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..keys.declare import CodeQuestion
 from ..keys.load import Key
@@ -16,7 +17,7 @@ def with_unasked_questions(handed_in: Sequence[SavedCell], verdicts: list[Verdic
     unasked = {question.name: question for question in added if _predates(handed_in, question, key)}
     by_name = {verdict.question: verdict for verdict in verdicts}
     return [
-        each.model_copy(update=_as_before(unasked[each.question], by_name)) if each.question in unasked else each
+        replace(each, **_as_before(unasked[each.question], by_name)) if each.question in unasked else each
         for each in verdicts
     ]
 

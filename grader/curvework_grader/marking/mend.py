@@ -70,7 +70,7 @@ class _Mending:
             question = second.question or ""
             if second.outcome == "right":
                 self._right_again.add(question)
-            self.verdicts[question] = self.verdicts[question].model_copy(update=self._changes(second, asked[question]))
+            self.verdicts[question] = replace(self.verdicts[question], **self._changes(second, asked[question]))
         return None
 
     def _has_chosen(self, question: str) -> bool:
@@ -144,4 +144,4 @@ class _Mending:
         if not (stopped and lack) or lack.at_fault in {cell.number for cell in work}:
             return verdict
         message = f"Cell {stopped.number} needs `{lack.name}`, which is missing because of cell {lack.at_fault}."
-        return verdict.model_copy(update={"message": message, "blames": [lack.at_fault]})
+        return replace(verdict, message=message, blames=[lack.at_fault])

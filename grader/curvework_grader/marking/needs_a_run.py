@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
 from curvework.answers.plain import Absent
 from curvework.answers.saved import SavedAnswer, fingerprint
@@ -56,10 +57,11 @@ def leave_open(
         if doubt := _doubt(test, ran, saved, known) or (MENDABLE if may_recur or question in mendable else None):
             doubts[doubt].append(question)
             said = LEFT_OPEN.format(doubt) + f" As it stands: {verdict.message}" * (doubt == MENDABLE)
-            changes = {"outcome": "written", "points": None, "mistake": None, "message": said}
-            by_question[question] = verdict.model_copy(update={**changes, "blames": []})
+            by_question[question] = replace(
+                verdict, outcome="written", points=None, mistake=None, message=said, blames=[]
+            )
         elif own and verdict.outcome in ("wrong", "partial") and not verdict.mistake and _ran_other_code(own, known):
-            by_question[question] = verdict.model_copy(update={"message": f"{verdict.message} {OTHER_CELLS}"})
+            by_question[question] = replace(verdict, message=f"{verdict.message} {OTHER_CELLS}")
     listed = " ".join(f"For {', '.join(questions)}: {doubt}." for doubt, questions in doubts.items())
     reason = f"It needs a run. {REMEDY} {listed}" if doubts else None
     return [by_question.get(verdict.question or "", verdict) for verdict in verdicts], reason

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 from difflib import get_close_matches
 
 from ..errors import Hold
@@ -57,9 +58,7 @@ def leave_unmendable(ran: Executed, verdicts: list[Verdict], typed_id: str) -> l
             return verdict
         message = UNMENDABLE.format(" and ".join(f"`{name}`" for name in sorted(needs[question])))
         text = f"{message} The answer as it was saved earns {verdict.points:g}. {verdict.message}"
-        return verdict.model_copy(
-            update={"outcome": "written", "points": None, "mistake": None, "message": message, "text": text}
-        )
+        return replace(verdict, outcome="written", points=None, mistake=None, message=message, text=text)
 
     return list(map(settled, verdicts))
 

@@ -41,7 +41,7 @@ def with_saved_answers(ran: Executed, verdicts: list[Verdict], key: Key, typed_i
         verdicts = [
             _better(ours[slot], theirs[slot], _options(key, slot, ran, fresh[slot]))
             if slot in fresh.keys() - set_aside
-            else ours[slot].model_copy(update={"findings": theirs[slot].findings})  # by the models that they saw
+            else replace(ours[slot], findings=theirs[slot].findings)  # by the models that they saw
             for slot in graded
         ]
     lost = [slot for slot, v in zip(graded, verdicts, strict=True) if slot.role == "test" and v.falls_short]
@@ -85,10 +85,10 @@ def _options(key: Key, test: Slot, ran: Executed, saved: Answer) -> dict[str, st
 
 def _better(ours: Verdict, theirs: Verdict, options: dict[str, str] | None) -> Verdict:
     if options:
-        unsettled = {"outcome": "written", "points": None, "mistake": None, "message": TWO_OPTIONS.format(**options)}
+        unsettled = replace(ours, outcome="written", points=None, mistake=None, message=TWO_OPTIONS.format(**options))
         text = 'The check saved "{saved}". Run from the top, the code gives "{ours}".'.format(**options)
         seen = digest(ours.answer_digest, options)
-        return ours.model_copy(update={**unsettled, "text": text, "answer_digest": seen, "runs_differently": True})
+        return replace(unsettled, text=text, answer_digest=seen, runs_differently=True)
     if ours.points == theirs.points:
         if ours.outcome == theirs.outcome == "crashed":
             return theirs  # the error that they can mend
@@ -97,4 +97,4 @@ def _better(ours: Verdict, theirs: Verdict, options: dict[str, str] | None) -> V
             return ours
     # In a tie, the student is told about the answer that they saw.
     best, why = (theirs, SAVED_COUNTS) if (theirs.points or 0) >= (ours.points or 0) else (ours, OURS_COUNTS)
-    return best.model_copy(update={"message": f"{best.message} {why}".strip(), "runs_differently": True})
+    return replace(best, message=f"{best.message} {why}".strip(), runs_differently=True)

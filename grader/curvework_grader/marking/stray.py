@@ -2,7 +2,8 @@
 
 import ast
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from ..files import digest
 from ..submissions.code import names_bound, parse, words_in
@@ -12,7 +13,7 @@ from ..submissions.remarks import count_words
 from ..submissions.submission import Submission
 from ..submissions.template import Slot, Template
 from ..submissions.writing import Issued, Writing, own_lines, writings_in
-from .unfinished import UNANSWERED
+from .unfinished import UNANSWERED, Fields
 from .verdict import Stray, Verdict
 
 MOST_STRAYS = 200  # the whole notebook, and the files, have the rest
@@ -84,7 +85,7 @@ def _answered(verdict: Verdict, slot: Slot, work: list[Piece], loose: list[Writi
     text = PICTURE.sub("", "\n".join(_words_of(piece) for piece in work))
     pictures = [picture.base64 for piece in work for picture in piece.pictures]
     if pictures and not count_words(text):
-        verdict = verdict.model_copy(update={"answer_digest": digest(verdict.answer_digest, pictures)})
+        verdict = replace(verdict, answer_digest=digest(verdict.answer_digest, pictures))
     in_place = any(piece.slot or slot.role == "task" or piece.cell_type == slot.cell_type == "code" for piece in work)
     if count_words(text) <= MOST_WORDS_IN_A_POINTER and (not in_place or POINTER.search(text)):
         found = [each for each in loose if each.could_be_prose]
@@ -94,7 +95,7 @@ def _answered(verdict: Verdict, slot: Slot, work: list[Piece], loose: list[Writi
     else:
         outside_answers = (each for each in loose if not (each.code and each.slot and not each.slot.fixed))
         found = [each for each in outside_answers if each.could_be_prose]
-    return verdict.model_copy(update={"strays": _strays(found, verdict)}) if found else verdict
+    return replace(verdict, strays=_strays(found, verdict)) if found else verdict
 
 
 def _words_of(piece: Piece) -> str:
@@ -121,7 +122,7 @@ def _code_question(verdict: Verdict, slot: Slot, notebook: Rebuilt, writings: li
     if found:
         return _resting_on(found, verdict, WAITING | {"message": NOT_RUN})
     if work and verdict.message == UNANSWERED["message"]:
-        return verdict.model_copy(update={"message": UNFINISHED})
+        return replace(verdict, message=UNFINISHED)
     return verdict
 
 
@@ -139,10 +140,10 @@ def _section(test: Slot, template: Template) -> range:
     return range(first, test.position + 1)
 
 
-def _resting_on(found: list[Writing], verdict: Verdict, changes: Mapping[str, object]) -> Verdict:
+def _resting_on(found: list[Writing], verdict: Verdict, changes: Fields) -> Verdict:
     """The answer is taken to include what was found, so that a mark comes up again if that changes."""
     answer_digest = digest(verdict.answer_digest, [each.fingerprint for each in found])
-    return verdict.model_copy(update={**changes, "strays": _strays(found, verdict), "answer_digest": answer_digest})
+    return replace(verdict, **changes, strays=_strays(found, verdict), answer_digest=answer_digest)
 
 
 def _strays(found: list[Writing], verdict: Verdict) -> list[Stray]:

@@ -7,7 +7,7 @@ from ..submissions.code import names_bound
 from .executed import RunCell, trouble
 
 Fields = dict[str, Any]
-UNANSWERED = {"outcome": "unanswered", "points": 0, "message": "You did not answer this question."}
+UNANSWERED: Fields = {"outcome": "unanswered", "points": 0, "message": "You did not answer this question."}
 
 
 def untouched(work: list[RunCell]) -> bool:

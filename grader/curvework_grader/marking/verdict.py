@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.dataclasses import dataclass
 
 # "followed" is right given the student's own earlier slip. "written" is for a person to mark.
 # "not-asked" is a question that was added after the student's notebook was handed out.
@@ -27,7 +28,8 @@ class Stray(BaseModel, frozen=True):
         return name.encode(errors="backslashreplace").decode()
 
 
-class Verdict(BaseModel, frozen=True):
+@dataclass(frozen=True, slots=True)  # a class has tens of thousands, and a BaseModel takes three times the memory
+class Verdict:
     """One graded cell. `points` is None until a person marks it."""
 
     notebook: str

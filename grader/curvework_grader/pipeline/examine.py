@@ -58,7 +58,7 @@ def examine(assignment: Assignment, submission: Submission, run: Run, before: Ex
     examined = without_a_second_run(assignment, examined) if run.from_saved else examined
     # A test may pass with no answer at all, but not in a notebook that was never handed in.
     verdicts = [
-        v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else v.model_copy(update=UNANSWERED)
+        v if v.points is None or f"{v.notebook}.ipynb" in submission.originals else replace(v, **UNANSWERED)
         for v in examined.verdicts
     ]
     verdicts = with_stray_work(verdicts, submission, lambda: assignment.issued)

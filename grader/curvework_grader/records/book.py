@@ -171,22 +171,24 @@ class Book:
 
     def read(self, connection: Connection, student: str | None = None) -> dict[str, Standing]:
         one = student is not None
-        found: list[Any] = [connection.execute(query, {"student": student}).all() for query in self._queries[one]]
-        work, ours, marked, commented = found
+        # Each is read as it is needed, since a large class's rows take as much memory as its standings.
+        found: Iterator[Any] = (connection.execute(query, {"student": student}) for query in self._queries[one])
         place = {cell.id: (cell.notebook, cell.name) for cell in self.cells}
-        stored = {row.student_id: row for row in ours}
+        points, worth = self.points, self.exceptions.worth  # these open the gradebook too, so they go first
+        work = next(found).all()
+        stored = {row.student_id: _parsed(row) for row in next(found)}
         marks: dict[str, dict[Place, Mark]] = defaultdict(dict)
-        for who, cell_id, mark_id, *values in marked:
+        for who, cell_id, mark_id, *values in next(found):
             if cell_id in place:
                 at = place[cell_id]
-                values.append(self.exceptions.worth.get(at, "ordinary"))
-                marks[who][at] = Mark(mark_id, self.points[at], *values)
+                values.append(worth.get(at, "ordinary"))
+                marks[who][at] = Mark(mark_id, points[at], *values)
         notes: dict[str, dict[Place, str]] = defaultdict(dict)
-        for who, cell_id, text in commented:
+        for who, cell_id, text in next(found):
             notes[who][place[cell_id]] = text
         return {
             row.student_id: self._standing(
-                row, stored.get(row.student_id), marks[row.student_id], notes[row.student_id]
+                row, stored.get(row.student_id), marks.pop(row.student_id, {}), notes[row.student_id]
             )
             for row in work
         }
@@ -223,9 +225,11 @@ class Book:
             True: [q.where(column == bindparam("student")) for q, column in queries],
         }
 
-    def _standing(self, work: Any, stored: Any, marks: dict[Place, Mark], notes: dict[Place, str]) -> Standing:
+    def _standing(
+        self, work: Any, stored: tuple[Result, Grounds] | None, marks: dict[Place, Mark], notes: dict[Place, str]
+    ) -> Standing:
         student, marks = work.student_id, dict(sorted(marks.items()))
-        result = Result.model_validate_json(stored.result) if stored else None
+        result, grounds = stored or (None, Grounds())
         status, reason = status_of(marks, result, self.in_conflict)
         decided = self.decisions.get((student, result.submission_digest), {}) if result else {}
         arrival = self.arrival(student, result.submission_digest if result else "")
@@ -238,7 +242,7 @@ class Book:
             student, status, reason=reason, handed_in=lateness.handed_in and naive_utc(lateness.handed_in),
             seconds_late=lateness.seconds, marks=marks, comments=notes, result=result,
             penalties={} if status == "held" else self.penalties.by_notebook(student, marks, lateness.seconds),
-            grounds=Grounds.model_validate_json((stored and stored.grounds) or "{}"), acceptable=lateness.acceptable,
+            grounds=grounds, acceptable=lateness.acceptable,
             awaits_grading=reason == NOT_GRADED, **self._exceptional(student),
         )  # fmt: skip
 
@@ -292,6 +296,10 @@ class Book:
                 connection.execute(delete(decisions).filter_by(**key))
                 connection.execute(insert(decisions).values(**key, value=value, submission_digest=work))
         self.read_facts()
+
+
+def _parsed(stored: Any) -> tuple[Result, Grounds]:
+    return Result.model_validate_json(stored.result), Grounds.model_validate_json(stored.grounds or "{}")
 
 
 def _ends_with(path: Path, ending: bytes) -> bool:

@@ -28,7 +28,7 @@ class Grounds(BaseModel, frozen=True):
     grader: str = ""  # another version's marks stand, but `grade` makes them again. Empty after a passing fault
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mark:
     """A row of nbgrader's grade table."""
 
@@ -63,7 +63,7 @@ class MakeUp:
     due: datetime | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Standing:
     student: str
     status: Status

@@ -29,6 +29,7 @@ def refresh_feedback(
         }
     if not behind:
         return standings
+    del standings  # grading reads its own
     assignment = Assignment.load(course, name)
     summary = grading.grade(assignment, None, confined=confined, only=behind, progress=progress)
     another_attempt = [each.work_of or s for s, each in summary.standings.items() if each.reason == ANOTHER]

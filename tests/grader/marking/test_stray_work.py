@@ -12,7 +12,7 @@ import plain
 from curvework_grader.files import digest, text_digest
 from curvework_grader.marking.stray import with_stray_work
 from curvework_grader.marking.unfinished import UNANSWERED
-from curvework_grader.marking.verdict import Verdict
+from curvework_grader.marking.verdict import Result, Verdict
 from curvework_grader.submissions.code import lines_of
 from curvework_grader.submissions.submission import read_submission
 from support import WEEK, curvework, edit, hand_in, load, marks, notebook_bytes, standings, worked
@@ -124,7 +124,8 @@ def test_a_picture_pasted_into_a_released_cell_counts():
 def test_a_file_beside_the_notebook_is_named(name, content):
     verdict = judged(plain.solved(CELLS), {name: content})
     (stray,) = verdict.strays
-    assert verdict.points is None and stray.elsewhere and name[-4:] in stray.where and verdict.model_dump_json()
+    assert verdict.points is None and stray.elsewhere and name[-4:] in stray.where
+    assert Result(verdicts=[verdict]).model_dump_json()
 
 
 ORDINARY = """

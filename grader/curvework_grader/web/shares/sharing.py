@@ -1,11 +1,10 @@
 """Deal the answers that wait for a person among markers, and write a share for each."""
 
-import contextlib
 import json
 import secrets
 import shlex
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ...errors import CourseError
+from ...files import replacing
 from ...records.gate import final_standings
 from ...records.hand_marks import writing
 from ...records.markers import marker_names, out_with, send_out, take_back
@@ -64,7 +64,8 @@ def share_out(
     indexes = [_index(session, marker, hand) for marker, hand in zip(markers, hands, strict=True) if hand]
     total, done, shares = sum(len(index.people) for index in indexes), 0, []
     for index in indexes:
-        with _new_zip(path := folder / f"{index.stem}.share") as packed:
+        path = folder / f"{index.stem}.share"
+        with replacing(path) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as packed:
             packed.writestr(INDEX, _json(index))
             for handle in index.people:
                 _add_paper(packed, session, index, handle)
@@ -174,16 +175,3 @@ def _part(whole: object, base: Any) -> dict[str, Any]:
 def _json(model: BaseModel) -> bytes:
     """A notebook can hold half of a character, which pydantic would refuse to write."""
     return json.dumps(model.model_dump(), ensure_ascii=False).encode(errors="replace")
-
-
-@contextlib.contextmanager
-def _new_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    """It is too large to build in memory, and gets its name only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as packed:
-            yield packed
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
