@@ -50,6 +50,7 @@ def main() -> None:
         for part in options.only:
             try:
                 targets += parts[part]
+                print(f"{part} ended after {(time.monotonic() - started) / 60:.1f} minutes.", file=sys.stderr)
             except CalledProcessError as error:  # the other parts' figures are still worth having
                 print(f"{part} stopped, since {' '.join(error.cmd)} failed:\n{error.output}", file=sys.stderr)
     row = table("Work", "Measured", "Target", "Met")

@@ -107,6 +107,14 @@ def test_many_times_from_a_file(late):
     assert "17 hours 13 minutes late" in late.feedback("s1")
 
 
+def test_a_sheet_of_times_that_was_filled_in_is_replaced_only_on_request(late):
+    sheet = late.file("Student ID,Handed in\ns1,2026-01-12 10:00\n")
+    assert "--overwrite" in late.run("times", WEEK, "--output", sheet, succeeds=False).err
+    assert "10:00" in sheet.read_text() and not list(sheet.parent.glob("*.partial"))
+    late.run("times", WEEK, "--output", sheet, "--overwrite")
+    assert "10:00" not in sheet.read_text()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

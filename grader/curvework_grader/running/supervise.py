@@ -175,8 +175,8 @@ class _Process:
     def send(self, steps: list[Step]) -> str:
         """Returns the proof: a token that only the last line of this batch's test can produce."""
         proof = secrets.token_hex(16)
-        ending = {"test": f"\n{PROOF} = {proof!r}"}
-        sent = [replace(s, code=s.code + ending.get(s.kind, ""), with_hidden_tests=None) for s in steps]
+        sent = [s if s.with_hidden_tests is None else replace(s, with_hidden_tests=None) for s in steps]
+        sent = [replace(s, code=f"{s.code}\n{PROOF} = {proof!r}") if s.kind == "test" else s for s in sent]
         self._connection.channel.settimeout(10)
         with contextlib.suppress(OSError):  # a dead or deaf process shows itself when its reply is due
             wire.send(self._connection.channel, pickle.dumps(sent))

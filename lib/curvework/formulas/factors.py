@@ -59,10 +59,10 @@ class Factor:
     origin = None
 
     def __init__(self, written: str, meanings: Mapping[str, Any]) -> None:
-        self.code, self.names = written, {**PATSYS_NAMES, **meanings, "_kept": patsy.stateful_transform(_Kept)}
+        self.written, self.names = written, {**PATSYS_NAMES, **meanings, "_kept": patsy.stateful_transform(_Kept)}
         self.variables = variables(written)
         learners = frozenset(name for name in functions(written) if _learns(_meaning(name, self.names)))
-        self.expression, self.lessons = _reworded(written, learners)
+        self.code, self.expression, self.lessons = _reworded(written, learners)
         # Whole numbers stay whole where they are labels or positions, or where nothing is computed from them.
         positions = re.findall(r"\w+", " ".join(re.findall(r"[\w)\]]\[(.*)\]", written)))
         stay_whole = self.variables if AS_LABELS.search(written) or written.isidentifier() else positions
@@ -76,10 +76,10 @@ class Factor:
         return hash(self.code)
 
     def __repr__(self) -> str:
-        return f"Factor({self.code!r})"
+        return f"Factor({self.written!r})"
 
     def name(self) -> str:
-        return self.code
+        return self.written
 
     def memorize_passes_needed(self, state: dict, eval_env: patsy.EvalEnvironment) -> int:
         """One pass for each call that learns from the data, the innermost first."""
@@ -138,9 +138,13 @@ def _takes_arrays(function: Any) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _reworded(written: str, learners: frozenset[str]) -> tuple[CodeType, list[tuple[str, CodeType]]]:
+def _reworded(written: str, learners: frozenset[str]) -> tuple[str, CodeType, list[tuple[str, CodeType]]]:
+    """Its text in one spelling, the code that gives its columns, and the lessons that must come first."""
+    if any(isinstance(node, ast.Lambda | ast.comprehension) for node in _nodes(written)):
+        raise ValueError(f"A formula cannot hold a lambda or a loop, as {written} does. Make that column beforehand.")
     rewording = _Rewording(learners)
-    return _compiled(rewording.visit(ast.parse(written, mode="eval").body)), rewording.lessons
+    expression = rewording.visit(ast.parse(written, mode="eval").body)
+    return ast.unparse(_nodes(written)[0]), _compiled(expression), rewording.lessons
 
 
 def _compiled(node: ast.expr) -> CodeType:

@@ -69,6 +69,7 @@ def test_results_are_those_of_statsmodels(terms, cov_type):
         ("wage ~ cr(age, df=8)", "rank deficient"),
         ("wage ~ poly(educ, 17)", "at most 16"),
         ("wage ~ poly(educ, age)", "whole degree"),
+        ("wage ~ I(educ.map(lambda age: age**2))", "Make that column beforehand"),
     ],
 )
 def test_refusals_show_the_remedy(formula, remedy):
