@@ -1,7 +1,6 @@
 """A plain nbgrader assignment, marked by its test cells."""
 
 import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +13,7 @@ from ..errors import CourseError, Hold
 from ..files import digest, write_atomically
 from ..marking.executed import Executed
 from ..marking.notebook import mark_notebook
+from ..marking.our_machine import missing_module
 from ..running.job import Limits
 from ..submissions.submission import Submission
 from ..submissions.template import Template
@@ -118,9 +118,7 @@ def _check_refusals(notebooks: list[Executed]) -> None:
 def _check_modules(notebooks: list[Executed]) -> None:
     """A package that the student had, and this machine lacks, is our failure. A misspelt one is theirs."""
     for cell in (cell for ran in notebooks for cell in ran.cells):
-        failure = cell.shown.failure
-        installs = cell.piece.ran_cleanly and failure and failure.name == "ModuleNotFoundError"
-        if failure and installs and (module := re.search(r"'([\w.]+)'", failure.message)):
+        if cell.piece.ran_cleanly and cell.shown.failure and (module := missing_module(cell.shown.failure)):
             raise Hold(
-                f"It imports {module[1]}, which the student had and this machine lacks. Install it, and grade again."
+                f"It imports {module}, which the student had and this machine lacks. Install it, and grade again."
             )

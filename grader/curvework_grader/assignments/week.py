@@ -110,7 +110,7 @@ class WeekAssignment(Assignment):
 
     @cached_property
     def _sections(self) -> CourseSections:
-        return CourseSections(self.course, self.week)
+        return CourseSections(self.course, self.name)
 
     def written_question(self, slot: Slot) -> Written | None:
         step = self.week.key.steps.get(slot.question or "")

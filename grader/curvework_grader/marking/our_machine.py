@@ -81,7 +81,7 @@ def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None
     if cell.shown.stopped or not failure:
         limit = f"Cell {cell.number} ran for the student, but was stopped here. Raise the limits, or mark it by hand."
         return limit if ran_for_them else None
-    if (module := _missing_module(failure)) and (ran_for_them or not _is_misspelt(module, template)):
+    if (module := missing_module(failure)) and (ran_for_them or not _is_misspelt(module, template)):
         return f"It imports {module}, which this machine lacks. Install it and grade again, or mark it by hand."
     error = " ".join(f"{failure.name}: {failure.message}".split())[:200]
     if failure.name in NO_ACCESS and (ran_for_them or ELSEWHERE.search(f"{failure.message} {failure.line}")):
@@ -93,7 +93,7 @@ def _cause(cell: RunCell, template: Template, saved: SavedAnswers) -> str | None
     return None
 
 
-def _missing_module(failure: Failure) -> str | None:
+def missing_module(failure: Failure) -> str | None:
     named = re.search(r"'([\w.]{1,200})'", failure.message) if failure.name == "ModuleNotFoundError" else None
     return named[1] if named else None
 

@@ -15,7 +15,6 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from .. import assignments
 from ..course.folder import Course
 from ..errors import CourseError
 from ..records.book import Book
@@ -72,9 +71,11 @@ class LessonLinks:
                 anchor = anchors(page).get(markdown(f"## {heading}").striptags(), "")
                 self._addresses[section] = quote(Path(os.path.relpath(page, folder)).as_posix()) + anchor
         if unreleased := [each for each in sections if each not in self._addresses]:
-            assignment = assignments.Assignment.load(course, week)  # only now are the key's libraries loaded
-            self.copies = {each: passages for each in unreleased if (passages := assignment.lesson_section(each))}
-            self.files = {each: assignment.lesson_file_with(each) for each in self.copies}
+            from ..weeks.sections import CourseSections
+
+            lessons = CourseSections(course, week)
+            self.copies = {each: passages for each in unreleased if (passages := lessons.get(each))}
+            self.files = {each: lessons.file_with(each) for each in self.copies}
             self._addresses |= {each: f"#lesson-{number}" for number, each in enumerate(self.copies, 1)}
 
     def __call__(self, section: str) -> str | None:

@@ -1,8 +1,8 @@
 """Read an author's notebook, in MyST or as a `# %%` script, remembering where each cell stands in its file."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,23 @@ class SourceCell:
 
     def tagged(self, tag: str) -> bool:
         return tag in self.metadata.get("tags", [])
+
+
+def the_file_in(folder: Path, ending: str) -> Path:
+    found = sorted(folder.glob(f"*-{ending}.md"))
+    if len(found) != 1:
+        raise CourseError(f"{folder} has {len(found)} files named *-{ending}.md. It needs exactly one.")
+    return found[0]
+
+
+def lesson_in(folder: Path) -> Path | None:
+    """An exam has no lesson. A file that looks meant for one must be one."""
+    return the_file_in(folder, "lesson") if any(folder.glob("*[Ll]esson*")) else None
+
+
+def read_worded(path: Path, wording: Callable[[str], str]) -> list[SourceCell]:
+    """With its prose as this course's students read it."""
+    return [replace(c, source=wording(c.source)) if c.cell_type == "markdown" else c for c in read_source(path)]
 
 
 def read_source(path: Path) -> list[SourceCell]:

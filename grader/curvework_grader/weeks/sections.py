@@ -3,12 +3,13 @@
 import contextlib
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..course.folder import Course
 from ..errors import CourseError
-from .references import taught_in
-from .week import Week
+from .cells import lesson_in, read_worded
+from .references import taught_in, wording_of
 
 FENCE_OR_HEADING = re.compile(r"(?ms)^```.*?^```|^(#{1,6}) +([^\n]+)")
 
@@ -19,10 +20,16 @@ class Passage(NamedTuple):
 
 
 class Sections:
-    """The lesson is read when the first section is asked for."""
+    """The lesson is read when the first section is asked for. Its key is not, so a report need load no statistics."""
 
-    def __init__(self, week: Week) -> None:
-        self.week = week
+    def __init__(self, course: Course, week: str) -> None:
+        self._course, self._week = course, week
+
+    @cached_property
+    def path(self) -> Path | None:
+        with contextlib.suppress(CourseError):  # `build` reports a fault in a lesson, which is no reason to hold a mark
+            return lesson_in(self._course.folder / "solutions" / self._week)
+        return None
 
     def get(self, title: str) -> list[Passage]:
         """With its subsections. It is empty if the lesson has no such heading."""
@@ -31,9 +38,9 @@ class Sections:
     @cached_property
     def _by_title(self) -> dict[str, list[Passage]]:
         try:
-            cells = [cell for cell in self.week.lesson if not cell.tagged("explanation")]
+            cells = read_worded(self.path, wording_of(self._course, self._week)) if self.path else []
         except CourseError:
-            return {}  # `build` reports a fault in the lesson, which is no reason to hold a mark
+            return {}
         found: dict[str, list[Passage]] = {}
         inside: dict[int, list[Passage]] = {}  # the sections that the next passage belongs to, by their level
 
@@ -41,7 +48,7 @@ class Sections:
             for section in inside.values() if passage.source.strip() else ():
                 section.append(passage)
 
-        for cell in cells:
+        for cell in (cell for cell in cells if not cell.tagged("explanation")):
             if cell.question or cell.cell_type == "code":
                 add(Passage("practice", cell.question) if cell.question else Passage("code", cell.source))
                 continue
@@ -60,9 +67,9 @@ class Sections:
 class CourseSections:
     """The sections that one week's key points to, in whichever lesson teaches them."""
 
-    def __init__(self, course: Course, week: Week) -> None:
+    def __init__(self, course: Course, week: str) -> None:
         self._course, self._week = course, week
-        self._lessons = {week.name: Sections(week)}
+        self._lessons = {week: Sections(course, week)}
         self._places: dict[str, tuple[Sections, str]] = {}
 
     def get(self, title: str) -> list[Passage]:
@@ -71,12 +78,11 @@ class CourseSections:
 
     def file_with(self, title: str) -> str | None:
         lesson, heading = self._place(title)
-        return (lesson.week if lesson.get(heading) else self._week).lesson_file
+        path = (lesson if lesson.get(heading) else self._lessons[self._week]).path
+        return f"{path.stem}.ipynb" if path else None
 
     def _place(self, title: str) -> tuple[Sections, str]:
         if title not in self._places:
-            name, heading = taught_in(self._course, self._week.name, title)
-            with contextlib.suppress(CourseError):  # a fault in another week is no reason to hold a mark
-                self._lessons[name] = self._lessons.get(name) or Sections(Week.of(self._course, name))
-            self._places[title] = self._lessons.get(name, self._lessons[self._week.name]), heading
+            name, heading = taught_in(self._course, self._week, title)
+            self._places[title] = self._lessons.setdefault(name, Sections(self._course, name)), heading
         return self._places[title]

@@ -16,7 +16,7 @@ from ..errors import CourseError
 from ..files import digest, read_folder
 from ..keys.declare import CodeQuestion, KeyStep, Written
 from ..keys.load import DataCell, Key, Truth, load_key
-from .cells import SourceCell, read_source, the_one_tagged
+from .cells import SourceCell, lesson_in, read_source, read_worded, the_file_in, the_one_tagged
 from .references import Wording, wording_of
 
 DRAW = "cw.Draw(student_id)"
@@ -49,20 +49,13 @@ class Week:
     def has_assignment(self) -> bool:
         return not holds_a_lesson_alone(self.folder)
 
-    def _the_file(self, ending: str) -> Path:
-        found = sorted(self.folder.glob(f"*-{ending}.md"))
-        if len(found) != 1:
-            raise CourseError(f"{self.folder} has {len(found)} files named *-{ending}.md. It needs exactly one.")
-        return found[0]
-
     @cached_property
     def assignment_path(self) -> Path:
-        return self._the_file("assignment")
+        return the_file_in(self.folder, "assignment")
 
     @cached_property
     def lesson_path(self) -> Path | None:
-        """An exam has no lesson. A file that looks meant for one must be one."""
-        return self._the_file("lesson") if any(self.folder.glob("*[Ll]esson*")) else None
+        return lesson_in(self.folder)
 
     @property
     def lesson_file(self) -> str | None:
@@ -142,8 +135,7 @@ class Week:
 
     def _matched(self, path: Path, questions: Sequence[KeyStep]) -> list[SourceCell]:
         """The notebook and the key must agree on the questions, and a question comes after those that it needs."""
-        cells = read_source(path)
-        cells = [replace(c, source=self.wording(c.source)) if c.cell_type == "markdown" else c for c in cells]
+        cells = read_worded(path, self.wording)
         waiting = {question.name: question for question in questions}
         answered = {cell.question for cell in cells}
         for cell in (cell for cell in cells if cell.question):
