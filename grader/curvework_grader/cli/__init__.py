@@ -53,6 +53,6 @@ def _load_quickly() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # jsonschema would spend over a second building a grammar for a format that no notebook schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # Loading nbgrader makes many objects and little garbage.
-    gc.set_threshold(50_000)
+    # Loading the libraries makes many objects and little garbage. `finish_loading` lowers this again.
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

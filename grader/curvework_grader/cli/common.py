@@ -1,6 +1,7 @@
 """What the commands share."""
 
 import contextlib
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -43,6 +44,7 @@ def open_course(with_every_week: bool = True) -> "Course":
     from ..records.save import unchecked_results
 
     course = Course.open()
+    finish_loading()
     if course.gradebook_file and not course.gradebook_file.exists():
         return course
     with open_gradebook(course) as gradebook, gradebook.engine.connect() as connection:
@@ -58,6 +60,12 @@ def open_course(with_every_week: bool = True) -> "Course":
 
         check_old_marks(course)
     return course
+
+
+def finish_loading() -> None:
+    """A large class makes the collector run, and it need not search the libraries each time."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def start_warming(containers: bool = False) -> None:

@@ -1,6 +1,5 @@
 """grade and demo."""
 
-import gc
 import time
 from contextlib import nullcontext
 from datetime import date, timedelta
@@ -12,7 +11,19 @@ import typer
 
 from ..errors import CourseError
 from .advice import say_next_step, tally
-from .common import Jobs, NoSandbox, WeekArgument, app, count, open_course, progress_bar, say, shown, start_warming
+from .common import (
+    Jobs,
+    NoSandbox,
+    WeekArgument,
+    app,
+    count,
+    finish_loading,
+    open_course,
+    progress_bar,
+    say,
+    shown,
+    start_warming,
+)
 from .exporting import Worksheet, tell_intake
 
 if TYPE_CHECKING:
@@ -57,7 +68,6 @@ def grade(
     if not (saved or cluster or no_sandbox) and (obstacle := sandboxes.obstacle()):
         say(f"No code will be run, since this machine cannot confine it: {obstacle}.")
         saved = True
-    gc.freeze()  # a large class makes the collector run, and it need not search the libraries each time
     running = executors.cluster(cluster, not no_sandbox) if cluster else executors.local(jobs, not no_sandbox)
     with nullcontext() if saved else running as workers:
         if intake := take_in(assignment, archive, worksheet, latest):
@@ -94,6 +104,7 @@ def demo(
         create_course(folder, date.today() - timedelta(weeks=14), term_seed="demo")
         (folder / DEMO_MARKER).touch()
     course = Course.open(folder)
+    finish_loading()
     name = course.resolve(week) if week else course.assignments()[0]
     assignment = WeekAssignment.load(course, name)
     simulated = simulate_class(assignment, students, jobs=jobs)

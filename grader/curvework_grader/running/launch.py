@@ -51,7 +51,8 @@ def environment() -> dict[str, str]:
 
 def _start(workspace: Path, *arguments: object, **options: Any) -> subprocess.Popen[bytes]:
     variables = environment() | {"IPYTHONDIR": str(workspace / "ipython")}
-    command = [sys.executable, "-P", "-c", f"from {__package__}.zygote import main; main()", *map(str, arguments)]
+    program = f"import gc; gc.disable(); from {__package__}.zygote import main; main()"  # imports make little garbage
+    command = [sys.executable, "-P", "-c", program, *map(str, arguments)]
     return subprocess.Popen(command, env=variables, cwd=workspace, stdout=subprocess.DEVNULL, **options)
 
 

@@ -26,12 +26,9 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def serve_forks(control: socket.socket) -> None:
-    gc.disable()  # imports and short notebooks make little garbage
     shell = warm_shell(rehearse=True)
     always_fork()
-    gc.set_threshold(50_000)
-    gc.freeze()
-    gc.enable()
+    _start_collecting()
     from . import child  # noqa: F401  (loaded here, since a confined process cannot read the grader)
 
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
@@ -55,6 +52,13 @@ def serve_forks(control: socket.socket) -> None:
         for watched in selector.get_map().values():
             if watched.data:
                 _end(watched.data)
+
+
+def _start_collecting() -> None:
+    """The collector was off while the libraries loaded, and a short notebook seldom needs it."""
+    gc.set_threshold(50_000)
+    gc.freeze()
+    gc.enable()
 
 
 def _fork(channel: int, request: dict[str, Any], shell: NotebookShell) -> int:
@@ -108,6 +112,7 @@ def serve_once(port: int, token: str) -> None:
     channel = socket.create_connection(("127.0.0.1", port))
     channel.sendall(token.encode())
     shell = warm_shell(rehearse=False)
+    _start_collecting()
     from .child import serve
 
     serve(channel, shell, sandboxes.NoSandbox())
