@@ -50,8 +50,9 @@ def overview() -> str:
     rows = [
         (each, Counter(desk.states(each).values()), Counter(desk.out_with(each).values())) for each in desk.questions
     ]
-    statuses = Counter(each.status for each in desk.as_exported().values())
-    return render(desk.front_page, rows=rows, statuses=statuses)
+    standings = desk.as_exported().values()
+    left_open = sum(each.status == "held" and not is_held(each) for each in standings)
+    return render(desk.front_page, rows=rows, statuses=Counter(each.status for each in standings), left_open=left_open)
 
 
 @pages.get("/question/<int:number>/")

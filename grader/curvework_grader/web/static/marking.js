@@ -5,7 +5,7 @@ import "./presence.js";
 import * as sheet from "./sheet.js";
 import { answer, give, go, ticked } from "./sheet.js";
 import { enqueue, ignore, isBusy, isEarly, isStopped, resume, whenStopped } from "./turns.js";
-import { FULL, automatic, drawClass, drawFound, drawSaved, isTicked, states, used } from "./view.js";
+import { FULL, automatic, drawClass, drawFound, drawSaved, isTicked, most, states, used } from "./view.js";
 
 const move = (task) => enqueue(task, true);
 const overrideIsTyped = () => automatic && sheet.isUnsaved() && !sheet.isMarkOnItsWay();
@@ -23,8 +23,13 @@ function step(by) {
   return handles.length && go(`answer/${handles.at(index % handles.length)}`);
 }
 
+// Where the grader has marked every answer, there is nothing to go to but the following one.
+let hasHadOpenAnswers = false;
+
 function onward() {
-  if (automatic && states.size && ![...states.values()].includes("changed")) return step(1);
+  const found = new Set(states.values());
+  hasHadOpenAnswers ||= found.has("waiting");
+  if (automatic && states.size && !found.has("changed") && !hasHadOpenAnswers) return step(1);
   return go(`next?after=${answer?.handle ?? ""}`);
 }
 
@@ -45,7 +50,12 @@ function giveAndGo(met) {
   move(onward);
 }
 
-// These rest on what is on screen: the first for an answer that a person marks, the second for any answer.
+function givePointsAndGo(typed) {
+  give({ met: null, typed, words: $("words").value });
+  move(onward);
+}
+
+// These rest on what is on screen: an answer that a person marks, one that the grader left open, or any answer.
 const byHand = {
   toggle(index) {
     const chosen = answer.items[index], before = ticked();
@@ -59,6 +69,7 @@ const byHand = {
   full: () => giveAndGo([FULL]),
   zero: () => giveAndGo([]),
 };
+const leftOpen = { full: () => givePointsAndGo(most), zero: () => givePointsAndGo(0) };
 const onAnswer = {
   override: sheet.giveOverride,
   clear: () => give({ met: null, typed: null, ...(automatic && { words: "" }) }),
@@ -108,7 +119,8 @@ const anywhere = {
 function act(name, value) {
   if (isStopped() || (isEarly() && !(name in anywhere))) return ignore();
   $("too-soon").hidden = true;
-  ({ ...anywhere, ...(answer ? { ...onAnswer, ...(!automatic && byHand) } : whenFinished) })[name]?.(value);
+  const onScreen = answer ? { ...onAnswer, ...(automatic ? answer.auto === null && leftOpen : byHand) } : whenFinished;
+  ({ ...anywhere, ...onScreen })[name]?.(value);
 }
 
 // What is stored may have changed again, or a save may have gone through with its reply lost.

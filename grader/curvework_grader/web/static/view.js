@@ -67,6 +67,7 @@ export function drawAnswer(answer) {
   Object.assign($("notebook"), { href: `../../notebook/${answer.handle}`, hidden: false });
   $("panel").hidden = false;
   if (!automatic) drawRubric(answer);
+  else $("left-open").hidden = answer.auto !== null;
   for (const text of answer.used.filter((each) => !used.includes(each))) {
     $("used").append(choice("reuse", used.length, `⇧${used.length + 1}`, element("span", {}, text)));
     used.push(text);
