@@ -52,7 +52,8 @@ def build(course: Course, name: str, workers: Workers, confined: bool) -> Built:
         write_atomically(record, built.model_copy(update={"unchanged": True}).model_dump_json())
     with course.locked(), open_gradebook(course) as gradebook:
         publish(assignment, files, gradebook)
-    return built
+    # The advice is to add a question, and it is too late for that once students have the week.
+    return built.model_copy(update={"advice": []}) if course.has_reached_students(name) else built
 
 
 def _fingerprint(course: Course, name: str) -> str:

@@ -181,6 +181,13 @@ def test_a_choice_that_one_option_mostly_wins_is_reported(built):
     assert re.search(r'key.py, line 7: large is "yes" for [78]\d% of students', report)
 
 
+def test_it_is_not_reported_once_students_have_the_week(built, tmp_path):
+    course = shutil.copytree(built[0], tmp_path / "course")
+    (course / "course/records/submitted/ann/12-seeds").mkdir(parents=True)
+    said = curvework(course, "build", 12, "--jobs", 1).out
+    assert "proven" in said and "guessed" not in said
+
+
 def test_naming_its_evidence_settles_it_unless_that_is_a_choice_too(course):
     folder = add_week(course)
     (folder / "seeds-lesson.md").unlink()
