@@ -44,6 +44,12 @@ class Tab:
             self.page.wait_for_timeout(gap)
         self.page.wait_for_selector('body[data-pending="0"]')
 
+    def route(self, pattern, handler, **options):
+        """A request could slip past as interception begins, so a probe is first seen to be caught."""
+        self.page.route("**/probe", lambda route: route.fulfill(body="caught"))
+        assert any(self.page.evaluate("fetch('probe').then((reply) => reply.text())") == "caught" for _ in range(100))
+        self.page.route(pattern, handler, **options)
+
     def carry_on(self):
         self.page.click("#carry-on")
         self.press()

@@ -67,7 +67,7 @@ def stop_the_clock(tab):
 def slow_server(tab):
     """No request is answered until the block ends."""
     waiting, slow = [], True
-    tab.page.route("**/question/**", lambda route: waiting.append(route) if slow else route.continue_())
+    tab.route("**/question/**", lambda route: waiting.append(route) if slow else route.continue_())
     yield
     slow = False
     for route in waiting:
@@ -206,8 +206,9 @@ def test_a_slow_server_loses_no_key_and_marks_nobody_unseen(tab, stored, given):
 
 def test_a_dead_server_keeps_the_comment_and_shows_no_unsaved_tick(tab, stored):
     one = tab("ann")
-    one.page.route("**/question/**", lambda route: route.abort())
+    one.route("**/question/**", lambda route: route.abort())
     one.press("1", "2", "Enter", gap=GAP)
+    assert stored("ann") == (None, "")
     assert "not answering" in one.text("#problem") and not any(ticks(one))
     one.page.click("#words")
     one.type("Typed in the dark.", "Escape")
@@ -221,7 +222,7 @@ def test_a_dead_server_keeps_the_comment_and_shows_no_unsaved_tick(tab, stored):
 
 def test_a_save_whose_reply_is_lost_is_shown_before_more_is_marked(tab, given):
     one = tab("ann")
-    one.page.route("**/answer/*", lambda route: (route.fetch(), route.abort()), times=1)
+    one.route("**/answer/*", lambda route: (route.fetch(), route.abort()), times=1)
     one.press("1", "2", gap=GAP)
     one.carry_on()
     assert given() == [0.5] and ticks(one) == [True, False, False, False]
