@@ -523,20 +523,20 @@ def loo_errors(times: np.ndarray, crash_knots: list[int], spline: Fit, polynomia
 
 
 @shared
-def compared(times: np.ndarray, polynomial: Fit, loo_errors: list[float]) -> Fit:
-    """The polynomial whose error was reported, so that a wrong degree is charged once."""
+def compared(times: np.ndarray, polynomial: Fit, loo_errors: list[float]) -> list[Fit]:
+    """The polynomials that have the reported error, so that a wrong degree is charged once. Two degrees may tie."""
 
     def matches(fit: Fit) -> bool:
         return bool(abs(loo_error(fit) - loo_errors[1]) <= 0.005 * abs(loo_errors[1]))
 
     if matches(polynomial):
-        return polynomial
+        return [polynomial]
     basis = orthogonal(times, 12)
-    return next(filter(matches, (polynomial.refit(basis[:, :degree]) for degree in range(1, 13))), polynomial)
+    return list(filter(matches, (polynomial.refit(basis[:, :degree]) for degree in range(1, 13)))) or [polynomial]
 
 
 @question(points=1, section=CONTEST, x_words=["time"], y_words=["acceleration", "accel"])
-def contest_plot(times: np.ndarray, crash_knots: list[int], spline: Fit, compared: Fit) -> Plot:
+def contest_plot(times: np.ndarray, crash_knots: list[int], spline: Fit, compared: list[Fit]) -> Plot:
     x = spline.used(times)
     grid = np.union1d(np.linspace(x.min(), x.max(), 400), crash_knots)
     # A student's spline may have any knots, so its curve is read from its fitted values.
@@ -546,7 +546,7 @@ def contest_plot(times: np.ndarray, crash_knots: list[int], spline: Fit, compare
     else:
         distinct, first = np.unique(x, return_index=True)
         heights = CubicSpline(distinct, spline.fitted[first])(grid)
-    rival = Polynomial.fit(compared.used(times), compared.y, compared.n - compared.df - 1)
+    rival, *tied = (Polynomial.fit(each.used(times), each.y, each.n - each.df - 1) for each in compared)
     points, curves = (x, spline.y), [(grid, heights), (grid, rival(grid))]
     return Plot(
         Drawing(points, curves),
@@ -565,6 +565,7 @@ def contest_plot(times: np.ndarray, crash_knots: list[int], spline: Fit, compare
             Drawing(points, curves[1:]),
             "The polynomial is right, but the cubic spline is missing or misdrawn. Put it on the same axes.",
         ),
+        also=[Drawing(points, [curves[0], (grid, each(grid))]) for each in tied],
     )
 
 

@@ -344,14 +344,23 @@ def groups_plot(data: Columns, own_curves: Fit) -> Plot:
     )
 
 
+def recentred(column: np.ndarray, *places: int) -> list[np.ndarray]:
+    """Less its mean, exact or typed in from a printout. A last digit of 5 may have been rounded either way."""
+    mean = column.mean()
+    typed = {round(mean + nudge, each) for each in places for nudge in (-1e-9, 1e-9)}
+    return [column - centre for centre in sorted({mean, *typed})]
+
+
 @question(points=2, section=CENTRE)
 def product(data: Columns) -> Model:
     y, cement, known = data.strength, data.cement, data.cut(data.known)
     x, z, xz = data.centred()
-    also = [ols(y, x, z, xz, cement - cement.mean())]
-    for places in (1, 2, 3):  # means that were typed in from a printout
-        u, v, w = (column - column.mean().round(places) for column in (data.plasticizer, data.ash, cement))
-        also += [ols(y, u, v, u * v, covariate) for covariate in (cement, cement - cement.mean(), w)]
+    also = [
+        ols(y, u, v, u * v, covariate)
+        for u in recentred(data.plasticizer, 1, 2, 3)
+        for v in recentred(data.ash, 1, 2, 3)
+        for covariate in (cement, *recentred(cement, 1))  # more places move only the intercept, and too little to tell
+    ]
     return Model(
         ols(y, x, z, xz, cement),
         Mistake(

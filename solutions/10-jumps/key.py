@@ -437,7 +437,7 @@ def level_se(series: Fit, gap_weights: np.ndarray) -> Number:
     def sandwiches() -> object:
         errors = [
             series.robust("HC3").estimate(level).se,
-            *(newey_west(series, level, lags) for lags in (1, 4, 12, 24)),
+            *(newey_west(series, level, lags) for lags in range(1, 25)),
         ]
         return between(0.95 * min(errors), max(errors))
 
