@@ -84,6 +84,19 @@ def test_a_newey_west_error_keeps_its_credit_at_any_lag(lags):
         assert found.outcome == "right" or found.slip, student
 
 
+@pytest.mark.parametrize("shift", [-0.1, 0.1])
+def test_a_verdict_is_judged_by_the_students_own_sound_interval(shift):
+    """The key's interval ends so near zero that a sound one may end on either side of it."""
+    week = week_named("11-capstone")
+    intervals = ((each, week.truth(each)["interval"].value) for each in map(trial_id, range(300)))
+    student, (low, high) = next(pair for pair in intervals if abs(pair[1][1]) < 0.08)
+    own = f"interval = [{low + shift}, {high + shift}]"
+    for option in ("lower", "unclear"):
+        found = diagnoses(week, student, interval=own, verdict=f"verdict = '{option}'")
+        assert found["interval"].outcome == "right"
+        assert (found["verdict"].outcome == "right") == (option == ("lower" if shift < 0 else "unclear"))
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("week", WITH_ASSIGNMENT)
 def test_every_attempt_is_marked_fairly_for_more_ids(week, tmp_path):

@@ -84,14 +84,31 @@ class Routes:
         return diagnosis, next(itertools.islice(routes, diagnosis.expectation, None))
 
     def to(self, question: CodeQuestion) -> Iterator[Route]:
-        yield Route(self.truth[question.name])
-        fewest_slips_first = sorted(self._mixtures(question.name), key=lambda mixture: len(mixture.slips))
-        yield from filter(None, (mixture.route for mixture in fewest_slips_first))
+        if on_own := self._on_own_open_answers(question):
+            yield from on_own
+        else:
+            yield Route(self.truth[question.name])
+            yield from self._following(question)
 
     def build_on(self, name: str, answer: Answer, found: Diagnosis, against: Route, slips: frozenset[str]) -> None:
         """Lets later answers follow this one, if it was a real attempt."""
-        values = self._own_values(answer, found, against.computed)
+        values = self._own_values(answer, found, against)
         self.own[name] = [Route(Computed(value), slips, frozenset({(name, object())})) for value in values]
+
+    def _following(self, question: CodeQuestion) -> Iterator[Route]:
+        fewest_slips_first = sorted(self._mixtures(question.name), key=lambda mixture: len(mixture.slips))
+        return filter(None, (mixture.route for mixture in fewest_slips_first))
+
+    def _on_own_open_answers(self, question: CodeQuestion) -> list[Route]:
+        """The key's value for an open question is one right answer among many, and gives way to the student's."""
+        replaced = {
+            (step.name, TRUE)
+            for step in self.truth.key.questions
+            if step.form.is_open and any(not route.slips for route in self.own.get(step.name, []))
+        }
+        if not (replaced and any(replaced & self._true_versions(need) for need in question.needs)):
+            return []
+        return [route for route in self._following(question) if not replaced & route.versions]
 
     def _mixtures(self, name: str) -> list[Mixture]:
         """The ways in which the step could follow from the student's own earlier answers, the likeliest first."""
@@ -118,14 +135,15 @@ class Routes:
         inputs = () if step is None or isinstance(step, CodeQuestion) else step.needs
         return frozenset({(name, TRUE)}).union(*map(self._true_versions, inputs))
 
-    def _own_values(self, answer: Answer, found: Diagnosis, against: Computed) -> list[Any]:
+    def _own_values(self, answer: Answer, found: Diagnosis, against: Route) -> list[Any]:
         """The values that later answers may build on, beside those that the key already computes."""
-        assert against.answers
+        answers = against.computed.answers
+        assert answers
         right = found.outcome == "right"
-        named = against.answers.values_of(found.slip.name) if found.slip else []
+        named = answers.values_of(found.slip.name) if found.slip else []
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            values = list(against.answers.expected.to_build_on(answer, right, named, self.frames))
-        return [*values, against.value] if right and found.expectation else values
+            values = list(answers.expected.to_build_on(answer, right, named, self.frames))
+        return [*values, against.computed.value] if right and not against.true else values
 
     @cached_property
     def frames(self) -> list[pd.DataFrame]:

@@ -29,6 +29,7 @@ class Form(Plain):
 
     kind: str
     steers_capture: ClassVar[bool] = False  # whether `capture` is overridden, so that the form must travel with it
+    is_open: ClassVar[bool] = False  # whether right answers differ, so that later questions rest on the student's own
 
     @staticmethod
     def recognise(value: Any) -> Answer | None:

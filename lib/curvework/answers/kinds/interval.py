@@ -1,7 +1,7 @@
 """A confidence interval by a method of the student's own choice, judged against the truth but not by luck."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ THE_SAME = 0.0005  # and these from the very same one
 
 class IntervalForm(Form):
     kind: Literal["interval"] = "interval"
+    is_open: ClassVar[bool] = True
 
     def describe(self) -> str:
         return "an interval, as a list of its lower and upper limits"
